@@ -1,0 +1,3 @@
+//! Label pose files frame by frame, and score the labels.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Runs a graph fast: WGSL kernels on wgpu, SIMD on the CPU.

@@ -1,0 +1,1 @@
+//! Readers and writers of pose, label and checkpoint files.

@@ -1,0 +1,1 @@
+//! The closed list of network operations, their plain evaluator, and ONNX export.

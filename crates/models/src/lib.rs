@@ -1,0 +1,1 @@
+//! Each architecture, its preprocessing, checkpoint import and the bundled weights.

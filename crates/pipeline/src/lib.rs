@@ -1,0 +1,1 @@
+//! Open, predict, evaluate: all that the page and the CLI call.

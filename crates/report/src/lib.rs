@@ -1,0 +1,1 @@
+//! Tables and figures, each described once and drawn to canvas, SVG, HTML or text.

@@ -1,0 +1,3 @@
+//! Trains Fallscope's networks with burn.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The Fallscope page.
+
+fn main() {}
