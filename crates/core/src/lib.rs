@@ -9,6 +9,7 @@ mod mapping;
 mod poses;
 mod time;
 mod timeline;
+pub mod vocabulary;
 
 pub use annotations::{Annotated, Annotations, Gaps, Mark, Marks, Probabilities};
 pub use joint::{Joint, Side};
@@ -18,6 +19,7 @@ pub use mapping::JointMap;
 pub use poses::{ImageSize, Poses, Recording, Space, Track};
 pub use time::{FrameRate, Span};
 pub use timeline::{Segment, Timeline};
+pub use vocabulary::Vocabulary;
 
 /// Text that does not spell the value that it should.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
