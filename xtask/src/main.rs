@@ -1,3 +1,56 @@
-//! Set-up, builds, tests and benchmarks.
+//! Set-up, builds, tests and benchmarks. Each task installs the tools that it lacks.
 
-fn main() {}
+mod checks;
+mod install;
+mod page;
+mod shell;
+mod tools;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::shell::Run;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Build the page, serve it, and build it again after each change
+    Serve {
+        /// The port to listen on, at 127.0.0.1
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+        /// Build faster, and run slower
+        #[arg(long)]
+        debug: bool,
+    },
+    /// Write dist/ (the page, and fallscope.html for offline use) and target/release/fallscope
+    Build,
+    /// Run the tests
+    Test {
+        /// Only these
+        part: Option<checks::Tests>,
+    },
+    /// Run the formatters' checks, the linters and the type checkers
+    Lint {
+        /// Only for this language
+        language: Option<checks::Language>,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Serve { port, debug } => page::serve(port, debug),
+        Task::Build => {
+            page::build()?;
+            build_cli().map(drop)
+        }
+        Task::Test { part } => checks::test(part),
+        Task::Lint { language } => checks::lint(language),
+    }
+}
+
+/// Builds the optimised command-line tool and returns its path.
+fn build_cli() -> Result<std::path::PathBuf> {
+    shell::command("cargo").args(["build", "--locked", "--release", "--package", "fallscope"]).run()?;
+    Ok(shell::built("release/fallscope"))
+}

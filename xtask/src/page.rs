@@ -1,0 +1,29 @@
+//! Builds and serves the page.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::{shell::Run, tools::Tools};
+
+fn trunk(task: &str) -> Result<Command> {
+    let tools = Tools::page()?;
+    let mut trunk = tools.wasm_command("trunk");
+    trunk.args([task, "--locked"]);
+    if tools.find("wasm-opt").is_some() {
+        // Trunk hands `--offline` on to Cargo.
+        tools.wasm_command("cargo").args(["fetch", "--locked"]).run()?;
+        trunk.arg("--offline");
+    }
+    Ok(trunk)
+}
+
+/// Writes `dist/`.
+pub fn build() -> Result<()> {
+    trunk("build")?.arg("--release").run()
+}
+
+/// Serves the page until interrupted.
+pub fn serve(port: u16, debug: bool) -> Result<()> {
+    trunk("serve")?.args(["--port", &port.to_string()]).args((!debug).then_some("--release")).run()
+}
