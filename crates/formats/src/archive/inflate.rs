@@ -1,0 +1,189 @@
+//! Reading at any offset of deflated data. The inflater's state is saved every few megabytes on the way, and a read
+//! that goes back starts from the nearest saved state.
+
+use std::{
+    io,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use miniz_oxide::{
+    DataFormat, MZFlush, MZStatus,
+    inflate::stream::{InflateState, inflate},
+};
+
+use super::gzip;
+use crate::{Error, Input, Result, Source};
+
+/// Bytes inflated at a time.
+const BLOCK: usize = 256 << 10;
+/// Bytes kept behind the position, so that a short step back costs nothing.
+const HISTORY: usize = 2 << 20;
+/// Bytes between saved states, of 43 KB each: 18 MB for the 3.4 GB SAFER pickle.
+const SPACING: u64 = 8 << 20;
+
+/// What comes after the deflated data.
+#[derive(Clone, Copy)]
+pub enum Ending {
+    /// A zip entry: the directory gives the checksum and the length.
+    Known { crc: u32, length: u64 },
+    /// A gzip trailer, and perhaps another member.
+    Gzip,
+}
+
+/// A place in the deflated data from which inflating can go on.
+#[derive(Clone)]
+struct Place {
+    state: Box<InflateState>,
+    consumed: u64,
+    produced: u64,
+    crc: crc32fast::Hasher,
+    ended: bool,
+}
+
+impl Place {
+    fn new(consumed: u64, produced: u64) -> Self {
+        let (state, crc) = (InflateState::new_boxed(DataFormat::Raw), crc32fast::Hasher::new());
+        Self { state, consumed, produced, crc, ended: false }
+    }
+}
+
+/// One stream of deflated data, with what has been learnt of it.
+pub struct Stream {
+    packed: Input,
+    ending: Ending,
+    saved: Vec<Place>,
+    /// The place reached, and the bytes that lead up to it.
+    live: Option<(Place, Vec<u8>)>,
+}
+
+fn damaged(offset: u64) -> Error {
+    Error::new("the compressed data is damaged").at(format!("byte {offset}")).remedy("copy or download it again")
+}
+
+impl Stream {
+    pub fn new(packed: Input, ending: Ending) -> Self {
+        Self { packed, ending, saved: Vec::new(), live: None }
+    }
+
+    /// Inflates one more block. Gives the bytes consumed and produced so far, and whether that is all.
+    pub fn advance(&mut self) -> Result<(u64, u64, bool)> {
+        let (mut place, mut recent) = self.live.take().unwrap_or_else(|| (Place::new(0, 0), Vec::new()));
+        if recent.len() >= 4 * HISTORY {
+            recent.drain(..recent.len() - HISTORY);
+        }
+        let mut packed = vec![0; (self.packed.len() - place.consumed).min(BLOCK as u64) as usize];
+        self.packed.read_at(place.consumed, &mut packed)?;
+        let room = match self.ending {
+            Ending::Known { length, .. } => (length - place.produced).saturating_add(1).min(2 * BLOCK as u64) as usize,
+            Ending::Gzip => 2 * BLOCK,
+        };
+        let old = recent.len();
+        recent.resize(old + room, 0);
+        let step = inflate(&mut place.state, &packed, &mut recent[old..], MZFlush::None);
+        recent.truncate(old + step.bytes_written);
+        place.crc.update(&recent[old..]);
+        place.consumed += step.bytes_consumed as u64;
+        place.produced += step.bytes_written as u64;
+        match step.status {
+            _ if matches!(self.ending, Ending::Known { length, .. } if place.produced > length) => {
+                return Err(damaged(place.consumed));
+            }
+            Ok(MZStatus::StreamEnd) => self.finish(&mut place)?,
+            Ok(_) if step.bytes_consumed + step.bytes_written > 0 => {}
+            _ if packed.is_empty() => return Err(Error::cut_short(self.packed.len())),
+            _ => return Err(damaged(place.consumed)),
+        }
+        if place.produced >= self.saved.last().map_or(0, |last| last.produced) + SPACING && !place.ended {
+            self.saved.push(place.clone());
+        }
+        let reached = (place.consumed, place.produced, place.ended);
+        self.live = Some((place, recent));
+        Ok(reached)
+    }
+
+    /// Checks the checksum, and moves on to the next member of a gzip file.
+    fn finish(&self, place: &mut Place) -> Result<()> {
+        let (crc, next) = match self.ending {
+            Ending::Known { length, .. } if length != place.produced => return Err(damaged(place.consumed)),
+            Ending::Known { crc, .. } => (crc, None),
+            Ending::Gzip => gzip::trailer(&self.packed, place.consumed)?,
+        };
+        if crc != place.crc.clone().finalize() {
+            return Err(Error::new("the checksum of the compressed data is wrong").remedy("copy or download it again"));
+        }
+        match next {
+            Some(start) => *place = Place::new(start, place.produced),
+            None => place.ended = true,
+        }
+        Ok(())
+    }
+
+    /// Goes to the last saved place at or before `offset`, unless the live place is nearer.
+    fn seek(&mut self, offset: u64) {
+        let saved = self.saved[..self.saved.partition_point(|place| place.produced <= offset)].last();
+        let live_serves = self.live.as_ref().is_some_and(|(place, recent)| {
+            place.produced - recent.len() as u64 <= offset && saved.is_none_or(|saved| saved.produced <= place.produced)
+        });
+        if !live_serves {
+            self.live = saved.map(|place| (place.clone(), Vec::new()));
+        }
+    }
+
+    fn read_at(&mut self, mut offset: u64, mut buffer: &mut [u8], length: u64) -> Result<()> {
+        self.seek(offset);
+        loop {
+            if let Some((place, recent)) = &self.live {
+                if offset < place.produced {
+                    let ready = &recent[recent.len() - (place.produced - offset) as usize..];
+                    let (filled, rest) = buffer.split_at_mut(ready.len().min(buffer.len()));
+                    filled.copy_from_slice(&ready[..filled.len()]);
+                    (offset, buffer) = (offset + filled.len() as u64, rest);
+                }
+                // A read of the last byte goes on to the checksum.
+                if buffer.is_empty() && (offset < length || place.ended) {
+                    return Ok(());
+                }
+                if place.ended {
+                    return Err(Error::cut_short(place.produced));
+                }
+            }
+            self.advance()?;
+        }
+    }
+}
+
+/// The streams of one archive. Only the one last read keeps its buffers, so memory does not grow with their number.
+#[derive(Default)]
+pub struct Streams {
+    all: Vec<Stream>,
+    current: usize,
+}
+
+/// One stream's inflated bytes.
+pub struct Inflated {
+    streams: Arc<Mutex<Streams>>,
+    index: usize,
+    length: u64,
+}
+
+impl Inflated {
+    pub fn new(streams: &Arc<Mutex<Streams>>, stream: Stream, length: u64) -> Self {
+        let all = &mut streams.lock().unwrap_or_else(PoisonError::into_inner).all;
+        all.push(stream);
+        Self { streams: Arc::clone(streams), index: all.len() - 1, length }
+    }
+}
+
+impl Source for Inflated {
+    fn len(&self) -> u64 {
+        self.length
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let streams = &mut *self.streams.lock().unwrap_or_else(PoisonError::into_inner);
+        if streams.current != self.index {
+            streams.all[std::mem::replace(&mut streams.current, self.index)].live = None;
+        }
+        Ok(streams.all[self.index].read_at(offset, buffer, self.length)?)
+    }
+}

@@ -1,0 +1,4 @@
+//! Files that other programs wrote, read through the public API.
+
+mod arrays;
+mod checkpoints;
