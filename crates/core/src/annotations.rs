@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ClassId, FrameRate, LabelSet, Timeline};
+use crate::{ClassId, FrameRate, LabelSet, Span, Timeline, vocabulary::Vocabulary};
 
 /// The labels of one file or one model run: truth and predictions alike.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -13,6 +13,69 @@ pub struct Annotations {
     pub gaps: Option<Gaps>,
     /// One entry for each recording and tier.
     pub recordings: Vec<Annotated>,
+    /// The vocabulary of the class names, where the format fixes it.
+    pub vocabulary: Option<Vocabulary>,
+    /// How the file's spans of frames were taken to end, where it does not say. Marks never include their end.
+    pub ends: Option<Ends>,
+}
+
+impl Annotations {
+    /// The same labels with each class that `names` lists, as (old, new), under its new name. Classes that get one name
+    /// become one class.
+    pub fn renamed(mut self, names: &[(String, String)]) -> Self {
+        let mut spelled: Vec<&str> = self.classes.names().iter().map(String::as_str).collect();
+        for (old, new) in names {
+            if let Some(class) = self.classes.find(old) {
+                spelled[class.index()] = new;
+            }
+        }
+        let mut classes = LabelSet::default();
+        let ids: Vec<ClassId> =
+            spelled.iter().map(|name| classes.insert(name).expect("renaming adds no class")).collect();
+        for entry in &mut self.recordings {
+            entry.marks.relabel(&ids);
+            if let Some(probabilities) = entry.probabilities.as_mut().filter(|_| classes.len() < ids.len()) {
+                *probabilities = probabilities.merged(&ids, classes.len());
+            }
+        }
+        Self { classes, ..self }
+    }
+}
+
+/// Whether the number that ends a span in a file is the span's last frame or the one after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ends {
+    /// It is the last frame.
+    Included,
+    /// It is the frame after the last.
+    Excluded,
+}
+
+/// The rule by which a span in seconds becomes frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Clock {
+    /// Each end goes to the nearest frame boundary.
+    #[default]
+    Nearest,
+    /// SAFER's annotation files: frame `i` is covered when `start <= i / fps <= end`.
+    Safer,
+}
+
+impl Clock {
+    /// The frames that the seconds from `start` to `end` cover.
+    pub fn span(self, fps: FrameRate, start: f64, end: f64) -> Span {
+        let (first, last) = (fps.frames(start), fps.frames(end));
+        match self {
+            Self::Nearest => Span::new(first, last),
+            // The frame's time is compared as the benchmark computes it, so that ties fall the same way.
+            Self::Safer => Span::new(
+                first.saturating_add(usize::from(fps.seconds(first) < start)),
+                last.saturating_add(usize::from(fps.seconds(last) <= end)),
+            ),
+        }
+    }
 }
 
 /// What a frame without a mark means.
@@ -40,6 +103,14 @@ pub struct Annotated {
     pub fps: Option<FrameRate>,
     /// The recording's length, where it is stated apart from the marks.
     pub frames: Option<usize>,
+    /// The recording's duration, where that is stated instead.
+    pub seconds: Option<f64>,
+    /// Whether these labels hold for every recording whose name starts with `name`, as for SAFER's cameras.
+    pub labels_prefix: bool,
+    /// How marks in seconds become frames.
+    pub clock: Clock,
+    /// One for each mark where the format settles overlaps, which the highest wins; else empty.
+    pub priorities: Vec<f32>,
     /// The labels.
     pub marks: Marks,
     /// One row for each entry of dense or windowed marks.
@@ -86,6 +157,16 @@ impl Marks {
             Self::Seconds(marks) => marks.len(),
         }
     }
+
+    fn relabel(&mut self, ids: &[ClassId]) {
+        match self {
+            Self::Dense(rows) | Self::Windows { rows, .. } => {
+                *rows = rows.map(|label| label.map(|old| ids[old.index()]))
+            }
+            Self::Frames(marks) => marks.iter_mut().for_each(|mark| mark.class = ids[mark.class.index()]),
+            Self::Seconds(marks) => marks.iter_mut().for_each(|mark| mark.class = ids[mark.class.index()]),
+        }
+    }
 }
 
 /// One labelled span, `start..end`, with the end not included.
@@ -120,5 +201,40 @@ impl Probabilities {
     pub fn best(row: &[f32]) -> Option<ClassId> {
         let best = (0..row.len()).reduce(|best, class| if row[class] > row[best] { class } else { best })?;
         (!row.iter().any(|p| p.is_nan())).then_some(ClassId(best as u16))
+    }
+
+    /// Adds column `i` to column `ids[i]` of `classes` new ones.
+    fn merged(&self, ids: &[ClassId], classes: usize) -> Self {
+        let mut values = vec![0.0; self.rows().len() * classes];
+        for (sums, row) in values.chunks_exact_mut(classes).zip(self.rows()) {
+            ids.iter().zip(row).for_each(|(id, probability)| sums[id.index()] += probability);
+        }
+        Self { classes, values }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn safers_clock_covers_the_frames_at_both_ends() {
+        for (start, end) in [(0.0, 0.0), (0.04, 0.2), (0.041, 0.199), (0.01, 0.03), (0.28, 0.58), (1.16, 2.28)] {
+            let covered: Vec<usize> = (0..99).filter(|&i| (start..=end).contains(&(i as f64 / 25.0))).collect();
+            assert_eq!(Clock::Safer.span(FrameRate::SAFER, start, end).range().collect::<Vec<_>>(), covered);
+        }
+    }
+
+    #[test]
+    fn classes_renamed_alike_merge_with_their_probabilities() {
+        let dense = |ids: [u16; 3]| Marks::Dense(ids.into_iter().map(|id| Some(ClassId(id))).collect());
+        let probabilities = Some(Probabilities { classes: 3, values: vec![0.5, 0.125, 0.375] });
+        let recordings = vec![Annotated { probabilities, ..Annotated::new("a", dense([0, 1, 2])) }];
+        let classes = LabelSet::from_names(["0", "1", "2"]).unwrap();
+        let names = [("0".into(), "walk".into()), ("2".into(), "walk".into())];
+        let renamed = Annotations { classes, recordings, ..Annotations::default() }.renamed(&names);
+        assert_eq!(renamed.classes.names(), ["walk", "1"]);
+        assert_eq!(renamed.recordings[0].marks, dense([0, 1, 0]));
+        assert_eq!(renamed.recordings[0].probabilities.as_ref().unwrap().values, [0.875, 0.125]);
     }
 }

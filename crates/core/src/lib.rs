@@ -11,7 +11,7 @@ mod time;
 mod timeline;
 pub mod vocabulary;
 
-pub use annotations::{Annotated, Annotations, Gaps, Mark, Marks, Probabilities};
+pub use annotations::{Annotated, Annotations, Clock, Ends, Gaps, Mark, Marks, Probabilities};
 pub use joint::{Joint, Side};
 pub use labels::{ClassId, LabelSet, TooManyClasses};
 pub use layout::Layout;

@@ -5,8 +5,10 @@ mod array;
 mod dtype;
 mod error;
 mod input;
+pub mod labels;
 pub mod npy;
 pub mod pickle;
+pub mod table;
 pub mod torch;
 
 pub use array::{Array, shape_text};

@@ -1,0 +1,161 @@
+//! A table's rows, streamed: memory does not grow with the file.
+
+use std::{
+    io::{BufRead, BufReader, Read},
+    sync::Arc,
+};
+
+use csv_core::ReadRecordResult;
+
+use super::{Dialect, Row, TableError};
+
+/// The longest row, in bytes. A row of 64 people with 133 joints each is under 1 MiB.
+const ROW_BYTES: usize = 4 << 20;
+
+/// The rows of a table, but for blank ones, comments and repeats of the header.
+///
+/// This drives the csv crate's parser itself, because that crate's own reader numbers lines wrongly after a blank line
+/// or a CRLF, and lets an unclosed quote swallow the rest of a file.
+pub struct Rows<R> {
+    input: BufReader<R>,
+    parser: csv_core::Reader,
+    /// The parser's output: the cells' bytes, and where each ends.
+    cells: Vec<u8>,
+    ends: Vec<usize>,
+    /// The line of the next byte.
+    line: usize,
+    after_return: bool,
+    first_line: usize,
+    header_width: usize,
+    row: Row,
+}
+
+impl<R: Read> Rows<R> {
+    /// The rows below a header that a [`Preview`](super::Preview) found. `file` is read from its first byte.
+    pub fn below(file: R, header: &Row) -> Self {
+        let mut rows = Self::new(file, header.dialect);
+        rows.first_line = header.line + 1;
+        rows.header_width = header.ends.len();
+        rows.row.header = Some(Arc::new(header.clone()));
+        rows
+    }
+
+    /// The rows of a table without a header, from `first` on. `file` is read from its first byte.
+    pub fn starting_at(file: R, first: &Row) -> Self {
+        Self { first_line: first.line, ..Self::new(file, first.dialect) }
+    }
+
+    pub(super) fn new(file: R, dialect: Dialect) -> Self {
+        Self {
+            input: BufReader::with_capacity(64 << 10, file),
+            parser: csv_core::ReaderBuilder::new().delimiter(dialect.delimiter).build(),
+            cells: vec![0; 1024],
+            ends: vec![0; 64],
+            line: 1,
+            after_return: false,
+            first_line: 1,
+            header_width: usize::MAX,
+            row: Row { dialect, ..Row::default() },
+        }
+    }
+
+    /// The next row, or `None` at the end of the file.
+    pub fn next_row(&mut self) -> Result<Option<&Row>, TableError> {
+        while let Some(is_utf8) = self.advance()? {
+            let row = &self.row;
+            if row.line < self.first_line || row.is_filler() {
+                continue;
+            }
+            if !is_utf8 {
+                return Err(row.error("the text is not UTF-8; save the file as UTF-8"));
+            }
+            if row.header.as_ref().is_some_and(|header| header.text == row.text && header.ends == row.ends) {
+                continue;
+            }
+            if row.ends.len() > self.header_width && row.width() > self.header_width {
+                let (cells, columns) = (row.width(), self.header_width);
+                let remedy = "put quotes around a cell that holds the delimiter";
+                return Err(row.error(format!("the row has {cells} cells and the header {columns}; {remedy}")));
+            }
+            return Ok(Some(&self.row));
+        }
+        Ok(None)
+    }
+
+    /// For a preview, which leaves faults to the format that claims the file.
+    pub(super) fn next_lossy(&mut self) -> Option<Row> {
+        loop {
+            self.advance().ok()??;
+            if !self.row.is_filler() {
+                return Some(self.row.clone());
+            }
+        }
+    }
+
+    /// Parses one record into `row`, and says whether it was UTF-8.
+    fn advance(&mut self) -> Result<Option<bool>, TableError> {
+        if !self.skip_line_ends()? {
+            return Ok(None);
+        }
+        self.row.line = self.line;
+        let newlines_before = self.parser.line();
+        let (mut bytes, mut cells) = (0, 0);
+        let last_byte = loop {
+            let buffered = self.input.fill_buf().map_err(|error| self.row.error(error.to_string()))?;
+            let at_end = buffered.is_empty();
+            // A line end closes a last row that lacks one, unless a quote is still open.
+            let input = if at_end { b"\n" } else { buffered };
+            let (result, read, wrote, ended) =
+                self.parser.read_record(input, &mut self.cells[bytes..], &mut self.ends[cells..]);
+            let last_byte = input[..read].last().copied();
+            self.input.consume(if at_end { 0 } else { read });
+            bytes += wrote;
+            cells += ended;
+            match result {
+                ReadRecordResult::Record | ReadRecordResult::End => break last_byte,
+                ReadRecordResult::InputEmpty if at_end => {
+                    return Err(self.row.error("a quote (\") opens here and is never closed"));
+                }
+                ReadRecordResult::InputEmpty => {}
+                _ if bytes + cells >= ROW_BYTES => {
+                    return Err(self.row.error("the row is longer than 4 MiB; is a quote (\") never closed?"));
+                }
+                ReadRecordResult::OutputFull => self.cells.resize(self.cells.len() * 2, 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(self.ends.len() * 2, 0),
+            }
+        };
+        self.after_return = last_byte == Some(b'\r');
+        self.line += (self.parser.line() - newlines_before) as usize + usize::from(self.after_return);
+
+        self.row.text.clear();
+        self.row.ends.clear();
+        let Ok(text) = str::from_utf8(&self.cells[..bytes]) else {
+            let mut start = 0;
+            for &end in &self.ends[..cells] {
+                self.row.text += &String::from_utf8_lossy(&self.cells[std::mem::replace(&mut start, end)..end]);
+                self.row.ends.push(self.row.text.len());
+            }
+            return Ok(Some(false));
+        };
+        self.row.text.push_str(text);
+        self.row.ends.extend_from_slice(&self.ends[..cells]);
+        Ok(Some(true))
+    }
+
+    /// Moves to the first byte of the next record, and says whether there is one.
+    fn skip_line_ends(&mut self) -> Result<bool, TableError> {
+        loop {
+            let line = self.line;
+            let buffered = self.input.fill_buf().map_err(|error| TableError { line, problem: error.to_string() })?;
+            match buffered.first() {
+                Some(&byte @ (b'\r' | b'\n')) => {
+                    self.line += usize::from(byte == b'\r' || !self.after_return);
+                    self.after_return = byte == b'\r';
+                    self.input.consume(1);
+                }
+                Some(0xef) if line == 1 && buffered.starts_with("\u{feff}".as_bytes()) => self.input.consume(3),
+                next => return Ok(next.is_some()),
+            }
+        }
+    }
+}
