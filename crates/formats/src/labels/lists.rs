@@ -9,7 +9,7 @@ use super::{
     columns::RECORDING,
     file::{File, file_name, stem},
 };
-use crate::table::{Row, Rows, key};
+use crate::table::{Row, Rows};
 
 const SPLIT_WORDS: [&str; 6] = ["split", "train", "test", "val", "bundle", "list"];
 
@@ -47,7 +47,9 @@ pub(super) fn read(file: &File) -> Reading {
         with_extension += usize::from(stem(name) != file_name(name));
         with_digit += usize::from(name.contains(|c: char| c.is_ascii_digit()) && name.parse::<f64>().is_err());
     }
-    let is_named_as_one = SPLIT_WORDS.iter().any(|word| key(file_name(file.path)).contains(word));
+    let name = file_name(file.path).to_lowercase();
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    let is_named_as_one = words.any(|word| SPLIT_WORDS.iter().any(|known| word.starts_with(known)));
     let are_ids = seen.len() > 1 && with_digit == seen.len();
     if seen.is_empty() || !(with_extension == seen.len() || are_ids || is_named_as_one) {
         return Ok(None);

@@ -4,6 +4,7 @@
 //! choosing a tier are the scorer's work.
 
 mod activitynet;
+mod array;
 mod boris;
 mod builder;
 mod columns;
@@ -19,6 +20,7 @@ mod le2i;
 mod lines;
 mod lists;
 mod safer_csv;
+mod safer_result;
 mod sample_table;
 mod span_table;
 mod write;
@@ -30,7 +32,9 @@ use fallscope_core::Annotations;
 
 use self::file::File;
 pub use self::{
+    array::{from_array, from_logits},
     lists::read_split,
+    safer_result::{from_pickle, write_result},
     write::{FRAME_HEADER, write_frame_rows, write_frames, write_segments},
 };
 use crate::table::{Preview, TableError};
