@@ -1,0 +1,194 @@
+//! Every network that Fallscope runs, as one value.
+
+use std::fmt;
+
+use fallscope_core::Layout;
+use fallscope_graph::{Builder, Graph};
+use serde::{Deserialize, Serialize};
+
+use crate::networks::{
+    Form, WINDOW,
+    attention::HEADS,
+    cnn1d::{Channels, Cnn1d},
+    fusion::{Fusion, Method},
+    gcn::{self, Mixing},
+    motionagformer::MotionAgFormer,
+    msg3d,
+    posec3d::PoseC3d,
+    rgb::{self, Rows, Transformer, Visual},
+    skeleton::{Dims, Skeleton},
+};
+
+/// The name of a classifier's first output.
+pub const LOGITS: &str = "logits";
+/// The name of a sliding classifier's second output, shaped (classes).
+pub const PROBABILITIES: &str = "probabilities";
+
+/// A family of networks with its sizes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "family", rename_all = "lowercase")]
+pub enum Architecture {
+    /// CNN1D in any of its variants.
+    Cnn1d(Cnn1d),
+    /// ST-GCN++.
+    StGcnPp(Skeleton),
+    /// DG-STGCN.
+    DgStGcn(Skeleton),
+    /// MS-G3D.
+    MsG3d(Skeleton),
+    /// PoseC3D.
+    PoseC3d(PoseC3d),
+    /// The mean-pool or linear head on visual features.
+    MeanPool(Visual),
+    /// The transformer head on visual features.
+    Transformer(Transformer),
+    /// Poses and visual features together.
+    Fusion(Fusion),
+    /// MotionAGFormer, which lifts poses to 3D and labels nothing.
+    MotionAgFormer(MotionAgFormer),
+}
+
+/// What a network is told about the poses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PoseInput {
+    /// CNN1D's channels.
+    Channels(Channels),
+    /// A graph network's three values for each joint.
+    Skeleton(Dims),
+    /// Joints in the cells of a box around the window's movement.
+    Heatmaps,
+}
+
+impl Architecture {
+    /// The network. Its sizes must have passed [`Self::check`].
+    pub fn graph(&self, classes: usize, form: Form) -> Graph {
+        let graph = Builder::default();
+        let logits = match self {
+            Self::Cnn1d(network) => network.logits(&graph, classes, form),
+            Self::StGcnPp(sizes) => gcn::logits(&graph, *sizes, Mixing::Fixed, classes, form),
+            Self::DgStGcn(sizes) => gcn::logits(&graph, *sizes, Mixing::Dynamic, classes, form),
+            Self::MsG3d(sizes) => msg3d::logits(&graph, *sizes, classes, form),
+            Self::PoseC3d(network) => network.logits(&graph, classes, form),
+            Self::MeanPool(visual) => rgb::mean_pool(&graph, *visual, classes),
+            Self::Transformer(network) => network.logits(&graph, classes),
+            Self::Fusion(network) => network.logits(&graph, classes, form),
+            Self::MotionAgFormer(network) => {
+                graph.output("poses3d", network.poses(&graph));
+                return graph.finish();
+            }
+        };
+        let per_frame = matches!(self, Self::Cnn1d(Cnn1d { per_frame: true, .. }));
+        if form == Form::Reference {
+            graph.output(LOGITS, if per_frame { logits.permute(&[1, 0]) } else { logits });
+            return graph.finish();
+        }
+        graph.output(LOGITS, logits);
+        let centre = self.frames() / 2;
+        let views = if per_frame { logits.slice(0, centre..centre + 1) } else { logits };
+        let shares = views.softmax(views.last_axis());
+        graph.output(PROBABILITIES, if shares.last_axis() == 0 { shares } else { shares.channel_means() });
+        graph.finish()
+    }
+
+    /// Frames that it sees at once.
+    pub fn frames(&self) -> usize {
+        match self {
+            Self::Cnn1d(network) | Self::Fusion(Fusion { encoder: network, .. }) => network.frames,
+            Self::MotionAgFormer(network) => network.frames,
+            _ => WINDOW,
+        }
+    }
+
+    /// What it reads of the poses. That is its first input.
+    pub fn pose_input(&self) -> Option<PoseInput> {
+        match self {
+            Self::Cnn1d(network) | Self::Fusion(Fusion { encoder: network, .. }) => {
+                Some(PoseInput::Channels(network.channels))
+            }
+            Self::StGcnPp(sizes) | Self::DgStGcn(sizes) | Self::MsG3d(sizes) => Some(PoseInput::Skeleton(sizes.dims)),
+            Self::PoseC3d(_) => Some(PoseInput::Heatmaps),
+            Self::MeanPool(_) | Self::Transformer(_) | Self::MotionAgFormer(_) => None,
+        }
+    }
+
+    /// What it reads of a feature file. That is its last input.
+    pub fn visual_input(&self) -> Option<Visual> {
+        match self {
+            Self::Fusion(Fusion { method: Method::Mmcl, .. }) => None,
+            Self::MeanPool(visual)
+            | Self::Transformer(Transformer { visual, .. })
+            | Self::Fusion(Fusion { visual, .. }) => Some(*visual),
+            _ => None,
+        }
+    }
+
+    /// The joints that it reads.
+    pub fn layout(&self) -> Layout {
+        let lifted = self.pose_input() == Some(PoseInput::Skeleton(Dims::Three));
+        if lifted || matches!(self, Self::MotionAgFormer(_)) { Layout::H36m17 } else { Layout::Coco17 }
+    }
+
+    /// Refuses sizes, as a file may state them, that no such network can have.
+    pub fn check(&self) -> Result<(), String> {
+        let within = |what: &str, size: usize, least: usize, most: usize, factor: usize| match size {
+            _ if size < least || size > most => Err(format!("its {what} is {size}, outside {least} to {most}")),
+            _ if !size.is_multiple_of(factor) => Err(format!("its {what} is {size}, not a multiple of {factor}")),
+            _ => Ok(()),
+        };
+        let width = |size, least, factor| within("width", size, least, 8192, factor);
+        let depth = |layers| within("depth", layers, 1, 64, 1);
+        let cnn1d = |network: &Cnn1d| {
+            depth(network.convs.len())?;
+            within("window", network.frames, 2, 1024, 1)?;
+            network.convs.iter().chain([&network.hidden]).try_for_each(|&size| width(size, 1, 1))
+        };
+        if let Some(visual) = self.visual_input() {
+            width(visual.width, 1, 1)?;
+            if let Rows::Spaced(count) = visual.rows {
+                within("number of feature rows", count, 1, WINDOW, 1)?;
+            }
+        }
+        match self {
+            Self::Cnn1d(network) => cnn1d(network),
+            Self::StGcnPp(sizes) => width(sizes.width, 6, 1),
+            Self::DgStGcn(sizes) => width(sizes.width, 6, gcn::GROUPS),
+            Self::MsG3d(sizes) => width(sizes.width, 6, 6),
+            Self::PoseC3d(network) => width(network.width, 1, 1).and(network.blocks.into_iter().try_for_each(depth)),
+            Self::MeanPool(_) => Ok(()),
+            Self::Transformer(network) => {
+                width(network.visual.width, 1, HEADS).and(width(network.hidden, 1, 1)).and(depth(network.layers))
+            }
+            Self::Fusion(network) if network.encoder.per_frame => Err("its encoder labels single frames".into()),
+            Self::Fusion(network) => cnn1d(&network.encoder).and(width(network.width, 1, 1)),
+            Self::MotionAgFormer(network) => width(network.width, 1, HEADS).and(depth(network.layers)).and(within(
+                "clip",
+                network.frames,
+                2,
+                1024,
+                1,
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Cnn1d(_) => "CNN1D",
+            Self::StGcnPp(_) => "ST-GCN++",
+            Self::DgStGcn(_) => "DG-STGCN",
+            Self::MsG3d(_) => "MS-G3D",
+            Self::PoseC3d(_) => "PoseC3D",
+            Self::MeanPool(_) => "RGB mean-pool head",
+            Self::Transformer(_) => "RGB transformer head",
+            Self::Fusion(network) => match network.method {
+                Method::Concat => "Concat fusion",
+                Method::OgmGe => "OGM-GE fusion",
+                Method::ModDrop => "ModDrop fusion",
+                Method::Qmf => "QMF fusion",
+                Method::Mmcl => "MMCL fusion",
+            },
+            Self::MotionAgFormer(_) => "MotionAGFormer",
+        })
+    }
+}

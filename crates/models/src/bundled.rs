@@ -1,0 +1,36 @@
+//! The trained models that come with Fallscope. Their files are in `weights/`.
+
+/// A model that comes with Fallscope.
+#[derive(Clone, Copy, Debug)]
+pub struct Bundled {
+    /// What `--model` takes.
+    pub name: &'static str,
+    /// One line on what it is.
+    pub summary: &'static str,
+    /// Its file's name.
+    pub file: &'static str,
+    /// Its file. The page fetches that when the model is first chosen.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub bytes: &'static [u8],
+}
+
+#[allow(unused_macros)]
+macro_rules! bundled {
+    ($name:literal, $summary:literal) => {
+        Bundled {
+            name: $name,
+            summary: $summary,
+            file: concat!($name, ".safetensors"),
+            #[cfg(not(target_arch = "wasm32"))]
+            bytes: include_bytes!(concat!("../weights/", $name, ".safetensors")),
+        }
+    };
+}
+
+/// Every bundled model, the default first.
+pub static ALL: &[Bundled] = &[];
+
+/// The bundled model of this name.
+pub fn find(name: &str) -> Option<&'static Bundled> {
+    ALL.iter().find(|model| model.name.eq_ignore_ascii_case(name))
+}
