@@ -39,6 +39,8 @@ pub(super) struct Builder {
     pub warnings: Vec<String>,
     entries: HashMap<[String; 4], usize>,
     last_entry: usize,
+    /// Spares working out each label's key again.
+    spellings: HashMap<String, ClassId>,
     last_class: (String, Option<ClassId>),
     /// Each kind of thing that was left out, with how often and where first.
     left_out: Vec<(&'static str, usize, usize)>,
@@ -70,9 +72,12 @@ impl Builder {
         if self.last_class.0 != label {
             let class = match label.trim() {
                 "" | "NA" | "NaN" | "nan" | "<NA>" | "#N/A" => None,
+                name if let Some(&class) = self.spellings.get(name) => Some(class),
                 name => {
                     let inserted = self.annotations.classes.insert(class_id(name).as_deref().unwrap_or(name));
-                    Some(inserted.map_err(|error| LabelError::at(line, error.to_string()))?)
+                    let class = inserted.map_err(|error| LabelError::at(line, error.to_string()))?;
+                    self.spellings.insert(name.to_owned(), class);
+                    Some(class)
                 }
             };
             label.clone_into(&mut self.last_class.0);

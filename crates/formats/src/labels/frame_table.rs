@@ -220,7 +220,7 @@ impl GivenProbabilities {
     fn push(&mut self, frame: usize, row: &Row, columns: &[(usize, String)]) -> Result<Option<ClassId>, LabelError> {
         self.frames.push(frame);
         for &(column, _) in columns {
-            self.values.push(row.number(column)?.map_or(f32::NAN, |probability| probability as f32));
+            self.values.push(row.float(column)?);
         }
         Ok(Probabilities::best(&self.values[self.values.len() - columns.len()..]))
     }

@@ -48,6 +48,37 @@ pub(super) fn could_group(cell: &str) -> bool {
     }
 }
 
+/// The first `length` bytes of `text` where they are `[-]digits[.digits]`, as nearly every coordinate is.
+/// This reads eight digits at a time, so it declines a number that ends too near the end of `text`.
+#[inline]
+pub(super) fn parse_plain(text: &[u8], length: usize, decimal: Decimal) -> Option<f32> {
+    const BYTES: u64 = 0x0101_0101_0101_0101;
+    let digits_at = |at: usize| Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?) ^ (BYTES * 0x30));
+    let not_digits = |digits: u64| (digits.wrapping_add(BYTES * 0x76) | digits) & (BYTES * 0x80);
+    let value = |digits: u64| {
+        let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        f64::from(fours.wrapping_mul(10_000).wrapping_add(fours >> 32) as u32)
+    };
+    let sign = usize::from(*text.first()? == b'-');
+    let whole = digits_at(sign)?;
+    let count = not_digits(whole).trailing_zeros() as usize / 8;
+    let (point, mark) = (sign + count, if decimal == Decimal::Comma { b',' } else { b'.' });
+    if count == 0 || point > length || (point < length && text[point] != mark) {
+        return None;
+    }
+    let (mut number, mut scale, mut at) = (value(whole << (64 - 8 * count)), 1e-8, point + 1);
+    while at < length {
+        let digits = digits_at(at)? & (u64::MAX >> (8 * 8_usize.saturating_sub(length - at)));
+        if not_digits(digits) != 0 {
+            return None;
+        }
+        number += value(digits) * scale;
+        (at, scale) = (at + 8, scale * 1e-8);
+    }
+    Some(f32::from_bits((number as f32).to_bits() | (sign as u32) << 31))
+}
+
 /// A finite number, or `None` for a cell that says there is none.
 #[inline]
 pub(super) fn parse(cell: &str, decimal: Decimal) -> Result<Option<f64>, Fault> {

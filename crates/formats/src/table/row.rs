@@ -1,6 +1,6 @@
 //! One row and its cells.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use super::{
     Dialect, TableError, excerpt,
@@ -16,7 +16,7 @@ pub fn key(name: &str) -> String {
 /// A row that is not blank. A cell past its end is empty.
 #[derive(Clone, Debug, Default)]
 pub struct Row {
-    /// The cells, unquoted, one after another.
+    /// The cells, unquoted, with a delimiter between each two.
     pub(super) text: String,
     /// Where each cell ends in `text`.
     pub(super) ends: Vec<usize>,
@@ -43,16 +43,22 @@ impl Row {
     }
 
     #[inline]
+    fn place(&self, column: usize) -> Range<usize> {
+        let Some(&end) = self.ends.get(column) else { return 0..0 };
+        if column == 0 { 0..end } else { self.ends[column - 1] + 1..end }
+    }
+
+    #[inline]
     fn untrimmed(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else { return "" };
-        let start = if column == 0 { 0 } else { self.ends[column - 1] };
-        self.text.get(start..end).unwrap_or("\u{fffd}")
+        &self.text[self.place(column)]
     }
 
     /// A cell, without the spaces around it.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        self.untrimmed(column).trim()
+        let cell = self.untrimmed(column);
+        let is_bare = |edge: Option<&u8>| edge.is_some_and(u8::is_ascii_graphic);
+        if is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) { cell } else { cell.trim() }
     }
 
     /// Every cell up to the last that is not empty.
@@ -76,6 +82,21 @@ impl Row {
     #[inline]
     pub fn number(&self, column: usize) -> Result<Option<f64>, TableError> {
         number::parse(self.untrimmed(column), self.dialect.decimal).map_err(|fault| self.refuse(column, fault))
+    }
+
+    /// As [`Row::number`], with NaN for `None`, and faster: for coordinates.
+    #[inline]
+    pub fn float(&self, column: usize) -> Result<f32, TableError> {
+        let cell = self.place(column);
+        match number::parse_plain(&self.text.as_bytes()[cell.start..], cell.len(), self.dialect.decimal) {
+            Some(number) => Ok(number),
+            None => self.unusual_float(column),
+        }
+    }
+
+    #[inline(never)]
+    fn unusual_float(&self, column: usize) -> Result<f32, TableError> {
+        Ok(self.number(column)?.map_or(f32::NAN, |number| number as f32))
     }
 
     /// A whole number from 0 up, such as a frame, which must be there. `12.0` is 12.
@@ -127,7 +148,7 @@ impl Row {
     pub(super) fn is_filler(&self) -> bool {
         match self.text.as_bytes().first() {
             Some(b'#' | b'`') => self.width() == 1 && (self.text.starts_with('#') || self.text.starts_with("```")),
-            Some(byte) if byte.is_ascii_graphic() => false,
+            Some(byte) if byte.is_ascii_graphic() && self.ends[0] > 0 => false,
             _ => self.width() == 0,
         }
     }

@@ -1,6 +1,7 @@
 //! A table's rows, streamed: memory does not grow with the file.
 
 use std::{
+    borrow::Cow,
     io::{BufRead, BufReader, Read},
     sync::Arc,
 };
@@ -92,12 +93,31 @@ impl<R: Read> Rows<R> {
         }
     }
 
-    /// Parses one record into `row`, and says whether it was UTF-8.
+    /// Reads one record into `row`, and says whether it was UTF-8.
     fn advance(&mut self) -> Result<Option<bool>, TableError> {
         if !self.skip_line_ends()? {
             return Ok(None);
         }
         self.row.line = self.line;
+        self.row.text.clear();
+        self.row.ends.clear();
+        // Nearly every row lies whole in the buffer and has no quote, and so needs no parser.
+        let buffered = self.input.buffer();
+        if let Some(end) = memchr::memchr3(b'\n', b'\r', b'"', buffered).filter(|&end| buffered[end] != b'"')
+            && let Ok(line) = simdutf8::basic::from_utf8(&buffered[..end])
+        {
+            self.row.text.push_str(line);
+            find_all(self.row.dialect.delimiter, buffered, end, &mut self.row.ends);
+            self.row.ends.push(end);
+            self.after_return = buffered[end] == b'\r';
+            self.line += 1;
+            self.input.consume(end + 1);
+            return Ok(Some(true));
+        }
+        self.parse_record().map(Some)
+    }
+
+    fn parse_record(&mut self) -> Result<bool, TableError> {
         let newlines_before = self.parser.line();
         let (mut bytes, mut cells) = (0, 0);
         let last_byte = loop {
@@ -127,19 +147,16 @@ impl<R: Read> Rows<R> {
         self.after_return = last_byte == Some(b'\r');
         self.line += (self.parser.line() - newlines_before) as usize + usize::from(self.after_return);
 
-        self.row.text.clear();
-        self.row.ends.clear();
-        let Ok(text) = str::from_utf8(&self.cells[..bytes]) else {
-            let mut start = 0;
-            for &end in &self.ends[..cells] {
-                self.row.text += &String::from_utf8_lossy(&self.cells[std::mem::replace(&mut start, end)..end]);
-                self.row.ends.push(self.row.text.len());
-            }
-            return Ok(Some(false));
-        };
-        self.row.text.push_str(text);
-        self.row.ends.extend_from_slice(&self.ends[..cells]);
-        Ok(Some(true))
+        let (mut start, mut is_utf8) = (0, true);
+        for &end in &self.ends[..cells] {
+            let cell = String::from_utf8_lossy(&self.cells[std::mem::replace(&mut start, end)..end]);
+            is_utf8 &= matches!(cell, Cow::Borrowed(_));
+            self.row.text += &cell;
+            self.row.ends.push(self.row.text.len());
+            self.row.text.push(self.row.dialect.delimiter.into());
+        }
+        self.row.text.pop();
+        Ok(is_utf8)
     }
 
     /// Moves to the first byte of the next record, and says whether there is one.
@@ -157,5 +174,27 @@ impl<R: Read> Rows<R> {
                 next => return Ok(next.is_some()),
             }
         }
+    }
+}
+
+/// Appends each position before `end` at which `bytes` has `wanted`.
+///
+/// Cells are too short for `memchr`, which pays a call and a mispredicted branch for each. This pays them once for 64
+/// bytes, whose comparisons compile to vector instructions.
+fn find_all(wanted: u8, bytes: &[u8], end: usize, positions: &mut Vec<usize>) {
+    for start in (0..end).step_by(64) {
+        let Some(block) = bytes[start..].first_chunk::<64>() else {
+            return positions.extend((start..end).filter(|&at| bytes[at] == wanted));
+        };
+        let matches: [u8; 64] = std::array::from_fn(|at| u8::from(block[at] == wanted));
+        // The product gathers the low bit of each of eight bytes in its top byte.
+        let bits = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mut mask = matches.as_chunks().0.iter().rev().fold(0, |mask, eight| mask << 8 | bits(eight));
+        mask &= u64::MAX >> 64_usize.saturating_sub(end - start);
+        positions.extend((0..mask.count_ones()).map(|_| {
+            let at = mask.trailing_zeros() as usize;
+            mask &= mask - 1;
+            start + at
+        }));
     }
 }

@@ -1,3 +1,5 @@
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+
 use super::*;
 
 /// The line, name and value of each row of a table with the columns `name` and `nose x`.
@@ -95,5 +97,32 @@ fn names_stay_text_and_read_back_unchanged() {
     ] {
         assert_eq!(escape(name), cell);
         assert_eq!(read(format!("name,nose_x\n{cell},1\n").as_bytes()).unwrap()[0].1, name);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_fast_reading_of_a_coordinate_agrees_with_the_exact_one(
+        cells in vec("-?[0-9]{0,9}([.,][0-9]{0,20})?(e-2|x|é| )?", 1..20),
+        decimal in select(&["0.5", "0,5"][..]),
+    ) {
+        let file = format!("{}\n{}\n", cells.join(";") + ";1", [decimal; 20].join(";"));
+        let preview = Preview::of(file.as_bytes());
+        let (row, ()) = preview.find(|row| (row.delimiter() == b';').then_some(())).unwrap();
+        for column in 0..=cells.len() + 1 {
+            let exact = row.number(column).map(|number| number.map_or(f32::NAN, |number| number as f32).to_bits());
+            prop_assert_eq!(row.float(column).map(f32::to_bits), exact, "{}", row.cell(column));
+        }
+    }
+
+    #[test]
+    fn rows_are_split_alike_with_and_without_quotes(rows in vec(vec("[a-zé0-9.]{1,70}", 2..12), 1..5)) {
+        for quote in ["", "\""] {
+            let line = |row: &Vec<String>| format!("{quote}{}{quote}\n", row.join(&format!("{quote},{quote}")));
+            let preview = Preview::of(rows.iter().map(line).collect::<String>().as_bytes());
+            prop_assert_eq!(&preview.rows().iter().map(|row| row.cells().collect::<Vec<_>>()).collect::<Vec<_>>(), &rows);
+        }
     }
 }
