@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fallscope_core::{FrameRate, Gaps, ParseError, TooManyClasses, limits};
+use fallscope_core::{Ends, FrameRate, Gaps, ParseError, TooManyClasses, limits};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -171,6 +171,28 @@ impl fmt::Display for Remedy {
 }
 
 impl Settings {
+    /// The choices of alignment, as the command line writes them.
+    pub fn choices(&self) -> Vec<String> {
+        let tier = |role| self.side(role).tier.clone().map(|tier| Remedy::Tier(role, tier));
+        let remedies = [
+            self.split.clone().map(Remedy::Split),
+            self.common.then_some(Remedy::Common),
+            tier(Role::Truth),
+            tier(Role::Predictions),
+            self.fps.map(Remedy::Fps),
+            self.window.map(Remedy::Window),
+            (self.offset != 0).then_some(Remedy::Offset(self.offset)),
+            self.trim.then_some(Remedy::Trim),
+            self.gaps.map(Remedy::Gaps),
+            self.overlaps.map(Remedy::Overlaps),
+        ];
+        let sides = [("truth", &self.truth), ("pred", &self.predicted)].into_iter().flat_map(|(name, side)| {
+            let ends = side.ends.map(|ends| if ends == Ends::Included { "included" } else { "excluded" });
+            [side.fps.map(|fps| format!("--{name}-fps {fps}")), ends.map(|ends| format!("--{name}-ends {ends}"))]
+        });
+        remedies.into_iter().flatten().map(|remedy| remedy.to_string()).chain(sides.flatten()).collect()
+    }
+
     /// Takes a remedy.
     pub fn apply(&mut self, remedy: &Remedy) {
         match remedy.clone() {
