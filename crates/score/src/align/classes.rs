@@ -95,6 +95,9 @@ impl Classes {
             used.resize(names.len(), false);
             (other, used[id.index()]) = (Some(id), true);
         }
+        if !used.contains(&true) {
+            return Err(Problem::NothingLabelled { hint: String::new() }.into());
+        }
         let marked: Vec<_> = names.iter().filter(|&(id, _)| used[id.index()] && Some(id) != other).collect();
         let other = other.filter(|id| used[id.index()]);
         let rest = other.filter(|_| matches!(marked[..], [(_, name)] if filled || is_fall(name)) || marked.is_empty());
