@@ -8,6 +8,7 @@ mod einsum;
 pub mod evaluate;
 mod graph;
 mod layers;
+pub mod onnx;
 mod op;
 mod tensor;
 
