@@ -11,7 +11,7 @@ use crate::{
 
 /// Every native build names the same packages. Another choice would change the features of shared dependencies, and
 /// so compile burn again.
-const NATIVE: [&str; 4] = ["--locked", "--workspace", "--exclude", "fallscope-page"];
+const NATIVE: [&str; 2] = ["--locked", "--workspace"];
 
 /// A group of tests.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

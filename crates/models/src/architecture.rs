@@ -18,6 +18,7 @@ use crate::networks::{
     rgb::{self, Rows, Transformer, Visual},
     skeleton::{Dims, Skeleton},
 };
+use crate::tcn::Tcn;
 
 /// The name of a classifier's first output.
 pub const LOGITS: &str = "logits";
@@ -28,6 +29,8 @@ pub const PROBABILITIES: &str = "probabilities";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "family", rename_all = "lowercase")]
 pub enum Architecture {
+    /// Our temporal convolutional network, the default.
+    Tcn(Tcn),
     /// CNN1D in any of its variants.
     Cnn1d(Cnn1d),
     /// ST-GCN++.
@@ -57,6 +60,8 @@ pub enum PoseInput {
     Skeleton(Dims),
     /// Joints in the cells of a box around the window's movement.
     Heatmaps,
+    /// The TCN's features, which look back along the recording.
+    Steps,
 }
 
 impl Architecture {
@@ -64,6 +69,7 @@ impl Architecture {
     pub fn graph(&self, classes: usize, form: Form) -> Graph {
         let graph = Builder::default();
         let logits = match self {
+            Self::Tcn(network) => network.logits(&graph, classes, 1).reshape(&[classes]),
             Self::Cnn1d(network) => network.logits(&graph, classes, form),
             Self::StGcnPp(sizes) => gcn::logits(&graph, *sizes, Mixing::Fixed, classes, form),
             Self::DgStGcn(sizes) => gcn::logits(&graph, *sizes, Mixing::Dynamic, classes, form),
@@ -95,6 +101,7 @@ impl Architecture {
         match self {
             Self::Cnn1d(network) | Self::Fusion(Fusion { encoder: network, .. }) => network.frames,
             Self::MotionAgFormer(network) => network.frames,
+            Self::Tcn(network) => network.window(),
             _ => WINDOW,
         }
     }
@@ -107,6 +114,7 @@ impl Architecture {
             }
             Self::StGcnPp(sizes) | Self::DgStGcn(sizes) | Self::MsG3d(sizes) => Some(PoseInput::Skeleton(sizes.dims)),
             Self::PoseC3d(_) => Some(PoseInput::Heatmaps),
+            Self::Tcn(_) => Some(PoseInput::Steps),
             Self::MeanPool(_) | Self::Transformer(_) | Self::MotionAgFormer(_) => None,
         }
     }
@@ -149,6 +157,10 @@ impl Architecture {
             }
         }
         match self {
+            Self::Tcn(network) => {
+                depth(network.dilations.len()).and(within("width", network.width, 1, 1024, 1))?;
+                network.dilations.iter().try_for_each(|&dilation| within("dilation", dilation, 1, 256, 1))
+            }
             Self::Cnn1d(network) => cnn1d(network),
             Self::StGcnPp(sizes) => width(sizes.width, 6, 1),
             Self::DgStGcn(sizes) => width(sizes.width, 6, gcn::GROUPS),
@@ -174,6 +186,7 @@ impl Architecture {
 impl fmt::Display for Architecture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
+            Self::Tcn(_) => "TCN",
             Self::Cnn1d(_) => "CNN1D",
             Self::StGcnPp(_) => "ST-GCN++",
             Self::DgStGcn(_) => "DG-STGCN",

@@ -9,6 +9,7 @@ use crate::{
         rgb::{Rows, Visual},
         skeleton::Dims,
     },
+    tcn,
 };
 
 /// Evenly spaced windows, in frames at the model's rate.
@@ -107,6 +108,7 @@ impl Card {
             match input {
                 PoseInput::Channels(channels) => Series { rows: features::channels(&clip, channels, step), hop, step },
                 PoseInput::Skeleton(_) => Series { rows: features::skeleton(&clip), hop, step },
+                PoseInput::Steps => Series { rows: tcn::rows(&clip), hop, step },
                 PoseInput::Heatmaps => {
                     let starts = (0..windows.count).map(|window| window * hop);
                     Series { rows: features::heatmap_joints(&clip, starts, frames, step), hop: frames, step: 1 }

@@ -12,6 +12,8 @@ pub mod live;
 mod model;
 pub mod networks;
 mod recognise;
+pub mod tcn;
+pub mod training;
 
 pub use architecture::{Architecture, LOGITS, PROBABILITIES, PoseInput};
 pub use footage::{Footage, Rules};
