@@ -1,0 +1,128 @@
+//! The CPU's kernels, written once for any [`Vector`].
+//!
+//! # Safety
+//! They work on raw pointers, and all rest on three facts. Making a plan proves that each step stays within its tensors.
+//! A step's output shares no slot with its other operands. Every [`Buffer`] may be read a little past its end.
+
+#![allow(unsafe_op_in_unsafe_fn)]
+
+mod lines;
+mod map;
+mod product;
+mod splat;
+mod walk;
+
+use super::{
+    Buffer,
+    vector::{Narrow, Vector},
+};
+use crate::plan::{Kernel, Place, Plan, ROLES, Step};
+
+/// Where each operand of a step is, or null.
+type Pointers = [*mut f32; ROLES];
+
+/// The vectors that this CPU has.
+#[derive(Clone, Copy)]
+pub enum Instructions {
+    Narrow,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+}
+
+/// Memory that the kernels reuse.
+#[derive(Default)]
+pub struct Scratch {
+    /// What a convolution reads outside its input.
+    zeros: Buffer,
+    /// The numbers of a line.
+    line: Vec<f32>,
+}
+
+/// One step of one pass.
+struct Job<'a> {
+    step: &'a Step,
+    windows: usize,
+    start: Pointers,
+}
+
+impl Instructions {
+    pub fn widest() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+            return Self::Avx2;
+        }
+        Self::Narrow
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Narrow if cfg!(target_feature = "relaxed-simd") => "relaxed SIMD",
+            Self::Narrow if cfg!(target_feature = "neon") => "NEON",
+            Self::Narrow => "128-bit SIMD",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => "AVX2",
+        }
+    }
+
+    /// The columns in a tile of the product kernel.
+    pub fn panel(self) -> usize {
+        match self {
+            Self::Narrow => 2 * <Narrow as Vector>::LANES,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => 2 * super::vector::Avx2::LANES,
+        }
+    }
+
+    /// Runs one pass.
+    ///
+    /// # Safety
+    /// The plan must have been made for this panel, and the slots must have its lengths for these windows.
+    pub unsafe fn run(self, plan: &Plan, windows: usize, slots: &mut [Buffer], scratch: &mut Scratch) {
+        for step in &plan.steps {
+            let start = step.operands.map(|operand| match operand {
+                Some((Place::Slot(id), offset)) => slots[id].start_mut().add(offset),
+                Some((Place::Constant(id), offset)) => plan.constants[id].start().add(offset).cast_mut(),
+                None => std::ptr::null_mut(),
+            });
+            let job = Job { step, windows, start };
+            match self {
+                Self::Narrow => narrow::run(&job, scratch),
+                #[cfg(target_arch = "x86_64")]
+                Self::Avx2 => avx2::run(&job, scratch),
+            }
+        }
+    }
+}
+
+/// The kernels for one vector type and height of tile, each as a function of its own so that it has all the registers.
+macro_rules! kernels {
+    ($name:ident, $vector:ty, $rows:expr $(, #[$features:meta])?) => {
+        mod $name {
+            use super::*;
+
+            pub unsafe fn run(job: &Job<'_>, scratch: &mut Scratch) {
+                $(#[$features])? #[inline(never)]
+                unsafe fn call<const KERNEL: u8>(job: &Job<'_>, scratch: &mut Scratch) {
+                    match (KERNEL, job.step.kernel) {
+                        (0, Kernel::Map) => map::run::<$vector>(job),
+                        (1, Kernel::Product(own)) => product::run::<$vector, { $rows }>(job, own, &mut scratch.zeros),
+                        (2, Kernel::Lines(line, length)) => lines::run::<$vector>(job, line, length, &mut scratch.line),
+                        (3, Kernel::Splat(own, joints)) => splat::run::<$vector>(job, own, joints),
+                        _ => unreachable!(),
+                    }
+                }
+                match job.step.kernel {
+                    Kernel::Map => call::<0>(job, scratch),
+                    Kernel::Product(_) => call::<1>(job, scratch),
+                    Kernel::Lines(..) => call::<2>(job, scratch),
+                    Kernel::Splat(..) => call::<3>(job, scratch),
+                }
+            }
+        }
+    };
+}
+
+// A tile's sums, two vectors of weights and a factor must fit in 16 registers, less those that a browser keeps. ARM has 32.
+kernels!(narrow, Narrow, if cfg!(target_arch = "aarch64") { 8 } else { 4 });
+#[cfg(target_arch = "x86_64")]
+kernels!(avx2, crate::cpu::vector::Avx2, 6, #[target_feature(enable = "avx2,fma")]);

@@ -1,0 +1,206 @@
+//! Convolutions and sums of products. A tile of a few rows and two vectors of columns stays in registers. Its rows are
+//! found through a table of pointers, one for each tap, so inputs are never rearranged and padding is a row of zeros.
+
+use std::ptr::null;
+
+use fallscope_graph::Unary;
+
+use super::{
+    Job,
+    walk::{Stencil, Walk},
+};
+use crate::{
+    cpu::{Buffer, vector::Vector},
+    plan::{ADDEND, OUT, Product, SCALE, SHIFT, WEIGHT, X},
+};
+
+/// The most rows that share one sweep over the weights.
+const BLOCK_ROWS: usize = 48;
+/// Weights up to this many stay in the first cache, so that rows can be finished in order.
+const CACHED_WEIGHTS: usize = 4096;
+
+/// Where a tile's rows go, and what is added to them.
+#[derive(Clone, Copy)]
+struct Ends<const ROWS: usize> {
+    outs: [*mut f32; ROWS],
+    addends: [*const f32; ROWS],
+}
+
+/// A panel of columns.
+#[derive(Clone, Copy)]
+struct Panel {
+    product: Product,
+    first: usize,
+    /// The columns from the first to the row's end.
+    left: usize,
+    weight: *const f32,
+    scale: *const f32,
+    shift: *const f32,
+    relu: bool,
+}
+
+#[inline(always)]
+pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product, zeros: &mut Buffer) {
+    let (step, stencil) = (job.step, Stencil::new(job.step));
+    let (taps, width, lanewise) = (stencil.distances.len(), step.width(), step.columns.strides[X] != 0);
+    if zeros.len() < product.depth {
+        *zeros = Buffer::zeros(product.depth);
+    }
+    let block = if taps * product.depth * width <= CACHED_WEIGHTS { 2 } else { BLOCK_ROWS / ROWS };
+    let mut sources = vec![[null(); ROWS]; block * taps];
+    let mut ends = vec![Ends { outs: [job.start[OUT]; ROWS], addends: [null(); ROWS] }; block];
+    let mut batch = Walk::new(&step.batch, job.windows, job.start);
+    let mut row = Walk::new(&step.rows, job.windows, job.start);
+    for _ in 0..batch.count {
+        row.restart(batch.at);
+        let mut left = row.count;
+        while left > 0 {
+            let rows = left.min(block * ROWS);
+            let ends = &mut ends[..rows.div_ceil(ROWS)];
+            for (ends, sources) in ends.iter_mut().zip(sources.chunks_exact_mut(taps)) {
+                for own in 0..ROWS {
+                    (ends.outs[own], ends.addends[own]) = (row.at[OUT], row.at[ADDEND]);
+                    let interior = stencil.is_interior(&row);
+                    for (tap, (sources, &distance)) in sources.iter_mut().zip(&stencil.distances).enumerate() {
+                        let inside = interior || stencil.is_inside(&row, tap);
+                        sources[own] = if inside { row.at[X].wrapping_add(distance) } else { zeros.start() };
+                    }
+                    // The last row is repeated to fill its tile.
+                    left = left.saturating_sub(1);
+                    if left > 0 {
+                        row.advance();
+                    }
+                }
+            }
+            let (mut weight, mut first) = (batch.at[WEIGHT].cast_const(), 0);
+            while first < width {
+                let (scale, shift, relu) = (job.start[SCALE], job.start[SHIFT], step.activation == Some(Unary::Relu));
+                let panel = Panel { product, first, left: width - first, weight, scale, shift, relu };
+                for (ends, sources) in ends.iter().zip(sources.chunks_exact(taps)) {
+                    if lanewise {
+                        panel.write(panel.sum_lanewise::<V, ROWS>(&sources[0]), ends);
+                    } else if panel.left > V::LANES {
+                        panel.write(panel.sum::<V, ROWS, 2>(sources), ends);
+                    } else {
+                        panel.write(panel.sum::<V, ROWS, 1>(sources), ends);
+                    }
+                }
+                (weight, first) = (weight.wrapping_add(product.panel_stride), first + 2 * V::LANES);
+            }
+            if matches!(step.activation, Some(Unary::Gelu | Unary::Tanh)) {
+                for &out in ends.iter().flat_map(|ends| &ends.outs).take(rows) {
+                    for column in (0..width).step_by(V::LANES) {
+                        V::load(out.add(column)).activate(step.activation).store(out.add(column), width - column);
+                    }
+                }
+            }
+        }
+        batch.advance();
+    }
+}
+
+#[allow(clippy::needless_range_loop, reason = "plain indices unroll, which keeps the sums in registers")]
+impl Panel {
+    /// A tile in which `x` has one value for all columns.
+    #[inline(always)]
+    unsafe fn sum<V: Vector, const ROWS: usize, const WIDE: usize>(
+        &self,
+        taps: &[[*const f32; ROWS]],
+    ) -> [[V; WIDE]; ROWS] {
+        let Product { depth, x_stride, weight_stride, .. } = self.product;
+        let (mut sums, mut weight) = ([[V::splat(0.0); WIDE]; ROWS], self.weight);
+        for &rows in taps {
+            let mut term = 0;
+            if x_stride == 1 {
+                while term + 4 <= depth {
+                    for own in 0..4 {
+                        Self::add_term(&mut sums, &rows, term + own, weight);
+                        weight = weight.wrapping_add(weight_stride);
+                    }
+                    term += 4;
+                }
+            }
+            while term < depth {
+                Self::add_term(&mut sums, &rows, term * x_stride, weight);
+                (weight, term) = (weight.wrapping_add(weight_stride), term + 1);
+            }
+        }
+        sums
+    }
+
+    #[inline(always)]
+    unsafe fn add_term<V: Vector, const ROWS: usize, const WIDE: usize>(
+        sums: &mut [[V; WIDE]; ROWS],
+        rows: &[*const f32; ROWS],
+        offset: usize,
+        weight: *const f32,
+    ) {
+        let mut weights = [V::splat(0.0); WIDE];
+        for part in 0..WIDE {
+            weights[part] = V::load(weight.add(part * V::LANES));
+        }
+        for row in 0..ROWS {
+            let factor = V::splat(*rows[row].add(offset));
+            for part in 0..WIDE {
+                sums[row][part] = factor.mul_add(weights[part], sums[row][part]);
+            }
+        }
+    }
+
+    /// A tile in which `x` has columns too.
+    #[inline(always)]
+    unsafe fn sum_lanewise<V: Vector, const ROWS: usize>(&self, rows: &[*const f32; ROWS]) -> [[V; 2]; ROWS] {
+        let mut sums = [[V::splat(0.0); 2]; ROWS];
+        for term in 0..self.product.depth {
+            for part in 0..2 {
+                let weight = V::load(self.weight.add(term * self.product.weight_stride + part * V::LANES));
+                let offset = term * self.product.x_stride + self.first + part * V::LANES;
+                for row in 0..ROWS {
+                    sums[row][part] = V::load(rows[row].add(offset)).mul_add(weight, sums[row][part]);
+                }
+            }
+        }
+        sums
+    }
+
+    #[inline(always)]
+    unsafe fn write<V: Vector, const ROWS: usize, const WIDE: usize>(
+        &self,
+        mut sums: [[V; WIDE]; ROWS],
+        ends: &Ends<ROWS>,
+    ) {
+        for part in 0..WIDE {
+            let column = self.first + part * V::LANES;
+            let scale = if self.scale.is_null() { V::splat(1.0) } else { V::load(self.scale.add(column)) };
+            let shift = if self.shift.is_null() { V::splat(0.0) } else { V::load(self.shift.add(column)) };
+            for row in 0..ROWS {
+                sums[row][part] = sums[row][part].mul_add(scale, shift);
+            }
+            if !ends.addends[0].is_null() {
+                for row in 0..ROWS {
+                    sums[row][part] = sums[row][part].add(V::load(ends.addends[row].add(column)));
+                }
+            }
+            if self.relu {
+                for row in 0..ROWS {
+                    sums[row][part] = sums[row][part].max(V::splat(0.0));
+                }
+            }
+        }
+        if self.left >= WIDE * V::LANES {
+            for row in 0..ROWS {
+                for part in 0..WIDE {
+                    sums[row][part].store(ends.outs[row].add(self.first + part * V::LANES), V::LANES);
+                }
+            }
+        } else {
+            // Indexing the sums themselves in a loop that is not unrolled would move them from registers to memory.
+            let spilled = std::hint::black_box(sums);
+            for (row, out) in spilled.iter().zip(ends.outs) {
+                for part in 0..WIDE {
+                    row[part].store(out.add(self.first + part * V::LANES), self.left.saturating_sub(part * V::LANES));
+                }
+            }
+        }
+    }
+}

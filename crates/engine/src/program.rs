@@ -1,0 +1,97 @@
+//! A compiled graph, and the plans that have been made for it.
+
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex},
+};
+
+use crate::{
+    Engine, Error, Feed, Run,
+    cpu::Arenas,
+    feed::Rows,
+    gpu::{self, Gpu},
+    lock,
+    network::Network,
+    plan::{Plan, Variant},
+};
+
+/// How many plans a program keeps. Each holds a copy of the weights.
+const KEPT_PLANS: usize = 4;
+
+/// A graph with its weights, ready to run any number of times. Natively, several threads may run it at once.
+pub struct Program {
+    pub(crate) engine: Engine,
+    pub(crate) network: Network,
+    pub(crate) arenas: Arenas,
+    /// The one used last comes last.
+    plans: Mutex<Vec<Arc<Prepared>>>,
+}
+
+/// A plan for one processor.
+pub(crate) struct Prepared {
+    variant: Variant,
+    on_gpu: bool,
+    pub plan: Plan,
+    /// The most windows in a pass.
+    pub capacity: usize,
+    /// The plan's shaders and buffers, from its first pass on the GPU.
+    pub resident: Mutex<Option<gpu::Resident>>,
+}
+
+/// Consecutive windows that go through a plan together.
+pub(crate) struct Pass {
+    pub prepared: Arc<Prepared>,
+    pub windows: Range<usize>,
+}
+
+impl Pass {
+    /// The windows that the plan computes, of which the last few may be surplus.
+    pub fn computed(&self) -> usize {
+        self.windows.len().next_multiple_of(self.prepared.plan.granule)
+    }
+
+    /// How many output values are wanted.
+    pub fn outputs(&self) -> usize {
+        self.windows.len() * self.prepared.plan.output_length
+    }
+
+    /// For each input: its rows, its slot, and how many values go there.
+    pub fn inputs<'r>(&self, feeds: &'r [Rows<'r>]) -> impl Iterator<Item = (&'r Rows<'r>, usize, usize)> {
+        let inputs = feeds.iter().zip(&self.prepared.plan.inputs);
+        inputs.map(|(rows, (slot, length))| (rows, *slot, length.at(self.computed())))
+    }
+}
+
+impl Program {
+    pub(crate) fn new(engine: Engine, network: Network) -> Self {
+        Self { engine, network, arenas: Arenas::default(), plans: Mutex::default() }
+    }
+
+    /// Begins a run over `windows` windows, with one feed for each of the graph's inputs.
+    pub fn start<'a>(&'a self, feeds: &[Feed<'a>], windows: usize) -> Run<'a> {
+        Run::new(self, feeds, windows)
+    }
+
+    /// How many values each window gives.
+    pub fn output_length(&self) -> usize {
+        self.network.output_shape.iter().product()
+    }
+
+    pub(crate) fn prepared(&self, variant: Variant, gpu: Option<&Gpu>) -> Result<Arc<Prepared>, Error> {
+        let mut plans = lock(&self.plans);
+        let prepared = match plans.iter().position(|own| own.variant == variant && own.on_gpu == gpu.is_some()) {
+            Some(position) => plans.remove(position),
+            None => {
+                let cpu = self.engine.cpu;
+                let plan = Plan::new(&self.network, &variant, if gpu.is_some() { gpu::PANEL } else { cpu.panel() })?;
+                let capacity = gpu.map_or_else(|| cpu.capacity(&plan), |gpu| gpu.capacity(&plan));
+                Arc::new(Prepared { variant, on_gpu: gpu.is_some(), plan, capacity, resident: Mutex::default() })
+            }
+        };
+        if plans.len() == KEPT_PLANS {
+            plans.remove(0);
+        }
+        plans.push(prepared.clone());
+        Ok(prepared)
+    }
+}

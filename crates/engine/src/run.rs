@@ -1,0 +1,120 @@
+//! Cuts a run into chunks that take about a tenth of a second, and those into passes.
+
+use std::{ops::Range, sync::Arc};
+
+use web_time::Instant;
+
+use crate::{
+    Error, Feed, Program,
+    feed::Rows,
+    gpu::Gpu,
+    plan::{Variant, spectral},
+    program::{Pass, Prepared},
+};
+
+const CHUNK_SECONDS: f64 = 0.1;
+/// The most output values in a chunk of several passes.
+const CHUNK_VALUES: usize = 1 << 22;
+/// The fewest multiply-adds that repay starting a thread.
+const THREAD_WORK: u64 = 8_000_000;
+
+/// A program on its way through some windows. Dropping it cancels the rest.
+pub struct Run<'a> {
+    program: &'a Program,
+    feeds: Result<Vec<Rows<'a>>, Error>,
+    left: Range<usize>,
+    /// The passes that each thread makes in the next chunk.
+    rounds: usize,
+    /// What the chunks so far have cost.
+    multiply_adds: u64,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(program: &'a Program, feeds: &[Feed<'a>], windows: usize) -> Self {
+        let shapes = &program.network.input_shapes;
+        let feeds = if feeds.len() == shapes.len() {
+            feeds.iter().zip(shapes).map(|(&feed, shape)| Rows::new(feed, shape, windows)).collect()
+        } else {
+            Err(Error::Feed(format!("it takes {} inputs, not {}", shapes.len(), feeds.len())))
+        };
+        Self { program, feeds, left: 0..windows, rounds: 1, multiply_adds: 0 }
+    }
+
+    /// The outputs of the next windows, in order, or `None` after the last.
+    #[expect(clippy::should_implement_trait, reason = "an iterator cannot await")]
+    pub async fn next(&mut self) -> Result<Option<Vec<f32>>, Error> {
+        let feeds = self.feeds.as_deref().map_err(Error::clone)?;
+        let engine = &self.program.engine;
+        while !self.left.is_empty() {
+            let gpu = engine.gpu();
+            let passes = self.passes(feeds, gpu)?;
+            let start = Instant::now();
+            let outputs = match gpu {
+                Some(gpu) => gpu.run(&passes, feeds).await,
+                None => Ok(engine.cpu.run(&passes, feeds, &self.program.arenas)),
+            };
+            match outputs {
+                Ok(outputs) => {
+                    // Browsers blur their clocks, so a short chunk may seem to take no time.
+                    let growth = (CHUNK_SECONDS / start.elapsed().as_secs_f64()).min(8.0);
+                    let most = self.rounds * CHUNK_VALUES / outputs.len();
+                    self.rounds = ((self.rounds as f64 * growth) as usize).min(most).max(1);
+                    self.left.start += outputs.len() / self.program.output_length();
+                    self.multiply_adds +=
+                        passes.iter().map(|pass| pass.prepared.plan.work(pass.computed())).sum::<u64>();
+                    return Ok(Some(outputs));
+                }
+                Err(reason) => {
+                    engine.fall_back(reason)?;
+                    self.rounds = 1;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The outputs of all remaining windows.
+    pub async fn finish(&mut self) -> Result<Vec<f32>, Error> {
+        let mut outputs = Vec::new();
+        while let Some(chunk) = self.next().await? {
+            outputs.extend(chunk);
+        }
+        Ok(outputs)
+    }
+
+    /// The multiply-adds done so far, after all rewrites. An element-wise result counts as one.
+    pub fn multiply_adds(&self) -> u64 {
+        self.multiply_adds
+    }
+
+    /// The next chunk. How it is cut depends on threads and timing, but no window's arithmetic does.
+    fn passes(&self, feeds: &[Rows<'_>], gpu: Option<&Gpu>) -> Result<Vec<Pass>, Error> {
+        let prepared = |spectral| {
+            self.program.prepared(Variant { spacings: feeds.iter().map(Rows::spacing).collect(), spectral }, gpu)
+        };
+        let threads = if gpu.is_some() { 1 } else { self.program.engine.cpu.threads };
+        let count = threads.saturating_mul(self.rounds);
+        let long = prepared(self.left.end >= spectral::FEWEST_WINDOWS)?;
+        if long.plan.granule == 1 {
+            let passes = self.left.len().div_ceil(long.capacity).next_multiple_of(threads);
+            let fewest = THREAD_WORK.div_ceil(long.plan.work_per_window()) as usize;
+            let size = self.left.len().div_ceil(passes).max(fewest).min(long.capacity);
+            return Ok(cut(&long, self.left.clone(), size).take(count).collect());
+        }
+        let mut passes = Vec::new();
+        for pass in cut(&long, self.left.clone(), long.capacity).take(count) {
+            if feeds.iter().all(|rows| rows.is_even(pass.windows.clone(), spectral::LARGEST_OUTLIER)) {
+                passes.push(pass);
+            } else {
+                let direct = prepared(false)?;
+                passes.extend(cut(&direct, pass.windows, direct.capacity));
+            }
+        }
+        Ok(passes)
+    }
+}
+
+fn cut(prepared: &Arc<Prepared>, windows: Range<usize>, size: usize) -> impl Iterator<Item = Pass> {
+    let end = windows.end;
+    windows.step_by(size).map(move |start| Pass { prepared: prepared.clone(), windows: start..end.min(start + size) })
+}

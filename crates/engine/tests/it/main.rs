@@ -1,0 +1,7 @@
+//! The engine against the plain evaluator, on every backend.
+
+mod backends;
+mod harness;
+mod operations;
+mod rewrites;
+mod runs;
