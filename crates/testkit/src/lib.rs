@@ -1,9 +1,13 @@
 //! What the tests of several crates share.
 
+mod golden;
+
 use std::{
     io::Write,
     path::{Path, PathBuf},
 };
+
+pub use golden::golden_weights;
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
