@@ -56,6 +56,7 @@ pub struct Series {
 #[derive(Clone, Debug, PartialEq)]
 pub struct VisualFeatures {
     width: usize,
+    rows: Rows,
     values: Vec<f32>,
 }
 
@@ -67,7 +68,7 @@ impl VisualFeatures {
         if !matches!(array.shape[..], [frames, width] if frames > 0 && width == wanted.width) {
             return unsuited(format!("its shape is {:?}, but the model reads (frames, {})", array.shape, wanted.width));
         }
-        let features = Self { width: wanted.width, values: array.to_f32()? };
+        let features = Self { width: wanted.width, rows: wanted.rows, values: array.to_f32()? };
         if let Some(position) = features.values.iter().position(|value| !value.is_finite()) {
             return unsuited(format!("row {} holds a value that is not a finite number", position / wanted.width));
         }
@@ -87,8 +88,9 @@ impl VisualFeatures {
         rows.take_while(|row| row.iter().all(|&value| value == 0.0)).count() == WINDOW - 1
     }
 
-    fn series(&self, rows: Rows, footage: &Footage, windows: Windows) -> Series {
-        let (count, offset, step) = rows.count_offset_step();
+    /// The rows that these windows read.
+    pub fn series(&self, footage: &Footage, windows: Windows) -> Series {
+        let (count, offset, step) = self.rows.count_offset_step();
         let last = self.frames().saturating_sub(if self.describes_windows() { WINDOW } else { 1 });
         let row = |frame: isize| (footage.source(frame + offset as isize).round() as usize).min(last);
         let mut values = Vec::new();
@@ -102,8 +104,14 @@ impl VisualFeatures {
 impl Card {
     /// The inputs of the sliding network, in order. Panics without `visual` if the network reads it.
     pub fn inputs(&self, footage: &Footage, visual: Option<&VisualFeatures>, windows: Windows) -> Vec<Series> {
+        let visual = self.architecture.visual_input().map(|_| visual.expect("features for a visual network"));
+        self.pose_series(footage, windows).into_iter().chain(visual.map(|rows| rows.series(footage, windows))).collect()
+    }
+
+    /// The first of those inputs, if the network reads poses.
+    pub fn pose_series(&self, footage: &Footage, windows: Windows) -> Option<Series> {
         let (frames, hop, step) = (self.architecture.frames(), windows.hop, self.stride);
-        let poses = self.architecture.pose_input().map(|input| {
+        self.architecture.pose_input().map(|input| {
             let clip = footage.clip(windows.frames(self.span()));
             match input {
                 PoseInput::Channels(channels) => Series { rows: features::channels(&clip, channels, step), hop, step },
@@ -114,10 +122,7 @@ impl Card {
                     Series { rows: features::heatmap_joints(&clip, starts, frames, step), hop: frames, step: 1 }
                 }
             }
-        });
-        let rows = self.architecture.visual_input().map(|wanted| wanted.rows);
-        let visual = rows.map(|rows| visual.expect("features for a visual network").series(rows, footage, windows));
-        poses.into_iter().chain(visual).collect()
+        })
     }
 
     /// How many windows to prepare at once, so that their inputs take a few megabytes.
