@@ -1,3 +1,21 @@
 //! Label pose files frame by frame, and score the labels.
 
-fn main() {}
+mod input;
+mod inspect;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Label pose files frame by frame, and score the labels.
+#[derive(Parser)]
+#[command(name = "fallscope", version)]
+enum Command {
+    Inspect(inspect::Args),
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    match Command::parse() {
+        Command::Inspect(args) => inspect::run(&args),
+    }
+}

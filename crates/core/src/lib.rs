@@ -1,7 +1,9 @@
 //! Poses, time and labels: the values that all of Fallscope shares.
 
+pub mod anatomy;
 mod annotations;
 mod joint;
+mod joint_names;
 mod labels;
 mod layout;
 pub mod limits;
@@ -9,6 +11,7 @@ mod mapping;
 mod poses;
 mod time;
 mod timeline;
+pub mod tracking;
 pub mod vocabulary;
 
 pub use annotations::{Annotated, Annotations, Clock, Ends, Gaps, Mark, Marks, Probabilities};

@@ -32,8 +32,8 @@ fn stand_ins(joint: Joint) -> Vec<Vec<Joint>> {
 }
 
 /// `depth` bounds the search, since the head and the face stand in for each other.
-fn sources(from: Layout, joint: Joint, depth: usize) -> Option<Vec<(usize, f32)>> {
-    if let Some(position) = from.find(joint) {
+fn sources(from: &[Joint], joint: Joint, depth: usize) -> Option<Vec<(usize, f32)>> {
+    if let Some(position) = from.iter().position(|&own| own == joint && own != Other) {
         return Some(vec![(position, 1.0)]);
     }
     let depth = depth.checked_sub(1)?;
@@ -47,9 +47,14 @@ fn sources(from: Layout, joint: Joint, depth: usize) -> Option<Vec<(usize, f32)>
 impl JointMap {
     /// The way from `from` to the joints `to`.
     pub fn new(from: Layout, to: &[Joint]) -> Self {
+        Self::between(from.joints(), to)
+    }
+
+    /// The way from joints in any order to the joints `to`.
+    pub fn between(from: &[Joint], to: &[Joint]) -> Self {
         Self {
             sources: to.iter().map(|&joint| sources(from, joint, 2).unwrap_or_default()).collect(),
-            derived: to.iter().copied().filter(|&joint| joint != Other && from.find(joint).is_none()).collect(),
+            derived: to.iter().copied().filter(|&joint| joint != Other && !from.contains(&joint)).collect(),
         }
     }
 

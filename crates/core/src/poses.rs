@@ -90,6 +90,11 @@ impl Track {
         self.coords.get(first..first + width)
     }
 
+    /// Each frame's (joint, dim) coordinates in turn.
+    pub fn poses(&self) -> impl ExactSizeIterator<Item = &[f32]> + Clone {
+        self.coords.chunks_exact((self.joints * self.dims).max(1))
+    }
+
     /// Whether any joint was seen at a frame of the recording.
     pub fn is_seen(&self, frame: usize) -> bool {
         self.pose(frame).is_some_and(|pose| pose.iter().any(|value| !value.is_nan()))

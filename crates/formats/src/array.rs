@@ -74,6 +74,22 @@ impl Array {
         Some(())
     }
 
+    /// The same array with more axes of length 1, or fewer. `None` if any other axis differs.
+    pub(crate) fn reshaped(&self, shape: &[usize]) -> Option<Self> {
+        let axes = |shape: &[usize]| (0..shape.len()).partition::<Vec<_>, _>(|&axis| shape[axis] != 1);
+        let ((old, _), (new, mut order)) = (axes(&self.shape), axes(shape));
+        if !old.iter().map(|&axis| self.shape[axis]).eq(new.iter().map(|&axis| shape[axis])) {
+            return None;
+        }
+        order.extend(self.order.iter().filter_map(|axis| Some(new[old.iter().position(|own| own == axis)?])));
+        Some(Self { shape: shape.to_vec(), order, ..self.clone() })
+    }
+
+    /// The same array in a form that is cheap to read many small blocks of.
+    pub(crate) fn decoded(&self) -> Result<Self> {
+        Ok(Self { payload: Payload::Raw(self.payload.raw()?), ..self.clone() })
+    }
+
     /// Each run of equal whole numbers, with its length.
     pub fn runs(&self) -> Result<Vec<(i64, usize)>> {
         Ok(self.to_i64()?.chunk_by(i64::eq).map(|run| (run[0], run.len())).collect())

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{labels::LabelError, table::TableError};
+
 /// The result of reading a file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -85,6 +87,24 @@ impl From<Error> for std::io::Error {
 impl From<fallscope_core::TooManyClasses> for Error {
     fn from(error: fallscope_core::TooManyClasses) -> Self {
         Self::new(error)
+    }
+}
+
+impl From<LabelError> for Error {
+    fn from(error: LabelError) -> Self {
+        Self { place: error.line.map(|line| format!("line {line}")), ..Self::new(error.problem) }
+    }
+}
+
+impl From<TableError> for Error {
+    fn from(error: TableError) -> Self {
+        LabelError::from(error).into()
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        LabelError::from(error).into()
     }
 }
 

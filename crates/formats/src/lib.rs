@@ -8,6 +8,7 @@ mod input;
 pub mod labels;
 pub mod npy;
 pub mod pickle;
+pub mod poses;
 pub mod table;
 pub mod torch;
 

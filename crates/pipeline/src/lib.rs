@@ -1,1 +1,2 @@
 //! Open, predict, evaluate: all that the page and the CLI call.
+pub mod open;

@@ -1,0 +1,90 @@
+//! `fallscope inspect`: what each file is and holds.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use fallscope_pipeline::open::{FileSummary, RecordingSummary};
+
+use crate::input::InputArgs;
+
+/// Say what files are and what they hold
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Files, folders or zips
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+/// Lists every file, and fails if any cannot be read.
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let library = args.input.open(&args.paths);
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    if args.json {
+        #[derive(serde::Serialize)]
+        struct Listing<'a> {
+            files: &'a [FileSummary],
+        }
+        serde_json::to_writer(&mut out, &Listing { files: library.files() }).map_err(io::Error::from)?;
+        writeln!(out)?;
+    } else {
+        let readable = library.files().iter().filter(|file| file.errors.is_empty() || !file.recordings.is_empty());
+        readable.flat_map(describe).try_for_each(|line| writeln!(out, "{}", printable(&line)))?;
+    }
+    out.flush()?;
+    let failures = library.errors().inspect(|error| eprintln!("error: {}", printable(&error.to_string()))).count();
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Names come from files, and must not drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}
+
+fn describe(file: &FileSummary) -> Vec<String> {
+    let mut lines = vec![format!("{}: {}", file.path, file.format)];
+    if !file.recordings.is_empty() {
+        lines[0] += &format!(", {}", count(file.recordings.len(), "recording", "recordings"));
+    }
+    let width = file.recordings.iter().map(|recording| recording.name.chars().count()).max().unwrap_or(0).min(60);
+    lines.extend(file.recordings.iter().map(|recording| format!("  {:width$}  {}", recording.name, facts(recording))));
+    lines.extend(file.splits.iter().map(|(name, size)| format!("  split {name}: {}", count(*size, "name", "names"))));
+    let mut seen = std::collections::HashSet::new();
+    for recording in &file.recordings {
+        let open = recording.question.iter().map(|question| {
+            let answers = question.answers.iter().map(|answer| format!("; --{} {}", question.setting, answer.value));
+            format!("  open: {}{}", question.text, answers.collect::<String>())
+        });
+        let assumed = recording.assumptions.iter().map(|assumption| format!("  assumed {assumption}"));
+        lines.extend(open.chain(assumed).filter(|line| seen.len() < 20 && seen.insert(line.clone())));
+    }
+    lines.extend(file.warnings.iter().map(|warning| format!("  warning: {warning}")));
+    lines
+}
+
+fn facts(recording: &RecordingSummary) -> String {
+    let &RecordingSummary { frames, joints, dims, tracks, segments, .. } = recording;
+    let layout = recording.layout.map_or("layout open", |layout| layout.name());
+    let third = if recording.third == Some(fallscope_pipeline::open::Third::Confidence) { " + confidence" } else { "" };
+    let facts = [
+        (frames > 0).then(|| count(frames, "frame", "frames")),
+        recording.fps.map(|fps| format!("{fps} fps")),
+        (joints > 0).then(|| format!("{joints} joints ({layout}), {dims}D{third}")),
+        recording.lifted.then(|| "lifted 3D".to_owned()),
+        recording.size.map(|size| size.to_string()),
+        (dims > 0).then(|| count(tracks, "person", "people")),
+        (segments > 0 || dims == 0).then(|| count(segments, "segment", "segments")),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
