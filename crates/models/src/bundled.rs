@@ -14,7 +14,6 @@ pub struct Bundled {
     pub bytes: &'static [u8],
 }
 
-#[allow(unused_macros)]
 macro_rules! bundled {
     ($name:literal, $summary:literal) => {
         Bundled {
@@ -28,7 +27,8 @@ macro_rules! bundled {
 }
 
 /// Every bundled model, the default first.
-pub static ALL: &[Bundled] = &[];
+pub static ALL: &[Bundled] =
+    &[bundled!("cnn1d", "The SAFER benchmark's CNN1D: two convolutions over two seconds of poses")];
 
 /// The bundled model of this name.
 pub fn find(name: &str) -> Option<&'static Bundled> {
