@@ -4,6 +4,7 @@ pub mod anatomy;
 mod annotations;
 mod joint;
 mod joint_names;
+pub mod keypoints;
 mod labels;
 mod layout;
 pub mod limits;

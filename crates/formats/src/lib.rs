@@ -5,6 +5,7 @@ mod array;
 mod dtype;
 mod error;
 mod input;
+pub mod keypoints;
 pub mod labels;
 pub mod npy;
 pub mod pickle;

@@ -11,6 +11,7 @@ mod evaluation;
 mod inputs;
 mod leaderboard;
 mod metrics;
+pub mod pose_quality;
 mod problem;
 mod protocol;
 mod published;
