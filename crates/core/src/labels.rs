@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::limits;
 
@@ -43,7 +44,8 @@ impl LabelSet {
 
     /// What two spellings of one class have in common. The sign of a number is kept: `-1` is not `1`.
     pub fn key(name: &str) -> String {
-        let name = name.trim();
+        // macOS stores an accent apart from its letter, and word processors have their own minus sign.
+        let name: String = name.trim().nfd().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
         if name.parse::<f64>().is_ok() {
             return name.to_lowercase();
         }
@@ -118,6 +120,7 @@ mod tests {
     fn spellings_of_one_name_are_one_class() {
         let set = LabelSet::from_names(["Lie down", "lie_down", "LIE-DOWN ", "lying_down"]).unwrap();
         assert_eq!(set.names(), ["Lie down", "lying_down"]);
+        assert_eq!(LabelSet::from_names(["couché", "couche\u{301}", "-1", "\u{2212}1"]).unwrap().len(), 2);
     }
 
     #[test]

@@ -10,7 +10,11 @@ mod table;
 mod topics;
 
 pub use colour::{Colour, class_colour};
-pub use draw::{Format, text::to_text};
+pub use draw::{
+    Format,
+    pose_quality::{pose_sections, pose_text},
+    text::to_text,
+};
 pub use figure::{Anchor, Area, Figure, Paint, Shape, strip};
 pub use table::{Cell, Column, Table};
 pub use topics::{Block, Section, Topic, chosen_sections, error_table, sections};

@@ -168,6 +168,16 @@ impl Builder {
         for (kind, count, line) in &self.left_out {
             self.warnings.push(format!("{kind} label no frame: {count}, the first at {place} {line}"));
         }
+        if self.annotations.recordings.is_empty() {
+            self.warnings.push("the file labels no recording".to_owned());
+        }
+        let mut spelled: HashMap<String, &str> = HashMap::new();
+        let mut names = self.annotations.recordings.iter().map(|entry| entry.name.as_str());
+        let twins = names
+            .find_map(|name| Some([spelled.insert(name.to_lowercase(), name).filter(|&twin| twin != name)?, name]));
+        if let Some([one, other]) = twins.map(|twins| twins.map(excerpt)) {
+            self.warnings.push(format!("`{one}` and `{other}` differ only in case, and were taken as two recordings"));
+        }
         let truth = truth.map(|truth| with_tiers(truth.annotations));
         let content = Content::Labels { annotations: with_tiers(self.annotations), truth, splits: self.splits };
         LabelFile { format, content, warnings: self.warnings }

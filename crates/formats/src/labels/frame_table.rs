@@ -12,7 +12,7 @@ use crate::table::{Row, Rows, excerpt, key};
 
 const PROBABILITY_PREFIXES: [&str; 5] = ["p", "prob", "proba", "probability", "score"];
 /// What pandas and R call the row number.
-const INDEX: &[&str] = &["", "index", "idx", "unnamed0"];
+const INDEX: &[&str] = &["index", "idx", "unnamed0"];
 const CONFIDENCE: &[&str] = &["confidence", "conf", "score", "probability", "prob"];
 
 #[derive(Clone, Default)]
@@ -58,7 +58,8 @@ impl Columns {
         // Rows are taken for frames in order only where no other column could be saying when they are.
         let is_known = |(column, name): (usize, &str)| {
             let is_one_of = |keys: &[&str]| keys.contains(&key(name).as_str());
-            about.has(column)
+            name.is_empty()
+                || about.has(column)
                 || probability_of(name).is_some()
                 || [LABEL, PREDICTED, TRUTH, INDEX, CONFIDENCE].into_iter().any(is_one_of)
         };

@@ -1,15 +1,19 @@
 //! Tables without a header, known by which columns hold numbers: Audacity, sed_eval, ELAN's text export, UR Fall,
 //! class names, and plain lists of frames.
 
+use std::cmp::Reverse;
+
+use fallscope_core::LabelSet;
+
 use super::{
-    Content, Format, Reading,
+    Content, Format, LabelError, Reading,
     builder::is_fraction,
     columns::{About, Unit},
     file::File,
     frame_table, lists,
     span_table::{self, Label, Until},
 };
-use crate::table::{Row, Rows};
+use crate::table::{Row, Rows, excerpt};
 
 /// UR Fall's codes describe posture: its clips of daily activities have all three, and no fall.
 const UR_FALL_CODES: [(&str, &str); 3] = [("-1", "not_lying"), ("0", "transition"), ("1", "lying")];
@@ -18,21 +22,30 @@ fn time(row: &Row, column: usize) -> Option<f64> {
     Unit::Seconds.seconds(row, column).ok()
 }
 
+/// The greatest wins a tie.
+fn commonest<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
+    let mut values: Vec<T> = values.collect();
+    values.sort_unstable();
+    values.chunk_by(T::eq).max_by_key(|equal| equal.len()).map(|equal| equal[0])
+}
+
 pub(super) fn read(file: &File) -> Reading {
-    let first_number = |row: &Row| (0..row.width().min(3)).find(|&column| time(row, column).is_some());
+    let first_number = |row: &Row| (0..row.width().min(4)).find(|&column| time(row, column).is_some());
     let preview = file.preview();
-    let Some((first, names)) = preview.find(|row| first_number(row).filter(|_| row.width() > 1)) else {
-        return Ok(None);
-    };
+    let Some((first, _)) = preview.find(|row| first_number(row).filter(|_| row.width() > 1)) else { return Ok(None) };
     let rows: Vec<&Row> =
         std::iter::once(&first).chain(preview.below(&first)).filter(|row| row.cell(0) != "\\").collect();
-    // Audacity's labels can be empty or numbers, so the shape comes from the row that shows most.
+    // The shape is that of most rows, so that one bad cell is reported and does not hide the format.
+    let Some(names) = commonest(rows.iter().filter_map(|row| first_number(row)).map(Reverse)) else { return Ok(None) };
+    let Reverse(names @ 0..=2) = names else { return Ok(None) };
     let numbers_in = |row: &Row| (names..row.width()).take_while(|&column| time(row, column).is_some()).count();
-    let shape = rows
+    // Audacity's labels can be empty or numbers, so rows that end in text have the say.
+    let before_text = rows
         .iter()
-        .find(|row| (1..row.width().saturating_sub(names)).contains(&numbers_in(row)))
-        .map_or(&first, |row| row);
-    let (numbers, has_text) = (numbers_in(shape), names + numbers_in(shape) < shape.width());
+        .map(|row| (numbers_in(row), row))
+        .filter(|(n, row)| (1..row.width().saturating_sub(names)).contains(n));
+    let before_text = commonest(before_text.map(|(numbers, _)| numbers));
+    let (numbers, has_text) = (before_text.unwrap_or_else(|| numbers_in(&first)), before_text.is_some());
 
     if names == 0
         && numbers == 1
@@ -91,12 +104,21 @@ pub(super) fn read(file: &File) -> Reading {
 fn is_ur_fall(row: &Row) -> bool {
     let is_its_name =
         row.cell(0).to_lowercase().split_once('-').is_some_and(|(kind, _)| ["fall", "adl"].contains(&kind));
-    is_its_name && row.number(2).is_ok_and(|code| code.is_some_and(|code| [-1.0, 0.0, 1.0].contains(&code)))
+    (is_its_name || row.width() == 11)
+        && row.number(2).is_ok_and(|code| code.is_some_and(|code| [-1.0, 0.0, 1.0].contains(&code)))
 }
 
 fn read_ur_fall(file: &File, columns: frame_table::Columns, rows: Rows<&[u8]>) -> Reading {
     let mut found = frame_table::Columns { counts_from_one: true, ..columns }.read(file, rows, Format::UrFall)?;
     if let Some(Content::Labels { annotations, .. }) = found.as_mut().map(|found| &mut found.content) {
+        if let Some(code) = annotations
+            .classes
+            .names()
+            .iter()
+            .find(|code| UR_FALL_CODES.iter().all(|known| known.0 != LabelSet::key(code)))
+        {
+            return Err(LabelError::new(format!("`{}` is not one of UR Fall's codes, -1, 0 and 1", excerpt(code))));
+        }
         *annotations =
             std::mem::take(annotations).renamed(&UR_FALL_CODES.map(|(code, name)| (code.into(), name.into())));
         let camera = file.stem().split('-').find(|part| part.starts_with("cam"));

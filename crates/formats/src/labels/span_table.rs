@@ -4,7 +4,7 @@ use fallscope_core::{Annotations, Ends, Marks, vocabulary};
 
 use super::{
     Format, LabelError, Reading,
-    builder::Builder,
+    builder::{Builder, Key},
     columns::{self, About, Unit},
     file::File,
 };
@@ -108,10 +108,6 @@ impl Columns {
                 Label::Fall => vocabulary::FALL.to_owned(),
             };
             let bounds = [self.start, self.end()].map(|column| row.cell(column));
-            if label.is_empty() && row.cell(0).eq_ignore_ascii_case("total") {
-                builder.leave_out("rows of totals", row.line());
-                continue;
-            }
             let entry = self.about.entry(row, stem, &mut builder)?;
             let has_no_span = match self.label {
                 Label::Fall => bounds == ["", ""] || bounds == ["0", "0"],
@@ -123,7 +119,10 @@ impl Columns {
                 _ => _ = builder.seconds(entry, &label, self.seconds(row, unit)?, row.line())?,
             }
         }
-        if unit == Unit::Frames && matches!(self.until, Until::End(_)) {
+        // A file of one recording's spans can have none.
+        if self.about.recording.is_none() && builder.annotations.recordings.is_empty() {
+            builder.entry(Key::named(stem));
+        } else if unit == Unit::Frames && matches!(self.until, Until::End(_)) {
             settle_ends(&mut builder);
         }
         Ok(builder)

@@ -13,7 +13,7 @@ use super::{Dialect, Row, TableError};
 /// The longest row, in bytes. A row of 64 people with 133 joints each is under 1 MiB.
 const ROW_BYTES: usize = 4 << 20;
 
-/// The rows of a table, but for blank ones, comments and repeats of the header.
+/// The rows of a table, but for blank ones, comments, repeats of the header, a first row of units and a last of totals.
 ///
 /// This drives the csv crate's parser itself, because that crate's own reader numbers lines wrongly after a blank line
 /// or a CRLF, and lets an unclosed quote swallow the rest of a file.
@@ -28,6 +28,9 @@ pub struct Rows<R> {
     after_return: bool,
     first_line: usize,
     header_width: usize,
+    has_begun: bool,
+    /// Whether the latest row began with `Total`, which is a spreadsheet's sum if it is the last.
+    says_total: bool,
     row: Row,
 }
 
@@ -56,6 +59,8 @@ impl<R: Read> Rows<R> {
             after_return: false,
             first_line: 1,
             header_width: usize::MAX,
+            has_begun: false,
+            says_total: false,
             row: Row { dialect, ..Row::default() },
         }
     }
@@ -73,10 +78,18 @@ impl<R: Read> Rows<R> {
             if row.header.as_ref().is_some_and(|header| header.text == row.text && header.ends == row.ends) {
                 continue;
             }
+            let is_first = !std::mem::replace(&mut self.has_begun, true);
+            if is_first && row.header.is_some() && row.width() > 1 && row.cells().all(is_unit) {
+                continue;
+            }
             if row.ends.len() > self.header_width && row.width() > self.header_width {
                 let (cells, columns) = (row.width(), self.header_width);
                 let remedy = "put quotes around a cell that holds the delimiter";
                 return Err(row.error(format!("the row has {cells} cells and the header {columns}; {remedy}")));
+            }
+            let follows_total = std::mem::replace(&mut self.says_total, row.cell(0).eq_ignore_ascii_case("total"));
+            if self.says_total && !follows_total && !is_first && !self.skip_line_ends()? {
+                break;
             }
             return Ok(Some(&self.row));
         }
@@ -175,6 +188,11 @@ impl<R: Read> Rows<R> {
             }
         }
     }
+}
+
+fn is_unit(cell: &str) -> bool {
+    let units = ["", "-", "s", "sec", "seconds", "ms", "frames", "fps", "px", "pixels", "m", "cm", "mm", "%"];
+    units.contains(&cell.trim_matches(['(', ')', '[', ']']))
 }
 
 /// Appends each position before `end` at which `bytes` has `wanted`.

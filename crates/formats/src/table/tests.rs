@@ -16,7 +16,7 @@ fn read(file: &[u8]) -> Result<Vec<(usize, String, Option<f64>)>, TableError> {
 
 #[test]
 fn a_table_reads_alike_however_it_was_saved() {
-    let cases: [(&str, &[u8], [usize; 2]); 11] = [
+    let cases: [(&str, &[u8], [usize; 2]); 12] = [
         ("clean", "name,nose_x\né,1.5\nb,-2\n".as_bytes(), [2, 3]),
         ("no last line end", "name,nose_x\né,1.5\nb,-2".as_bytes(), [2, 3]),
         ("CRLF and a mark", "\u{feff}name,nose_x\r\né,1.5\r\n\r\nb,-2\r\n".as_bytes(), [2, 4]),
@@ -27,6 +27,7 @@ fn a_table_reads_alike_however_it_was_saved() {
         ("titles", "Trial 3, Monday\nRoom, first\n\nname;nose_x\né;1,5\nb;-2\n".as_bytes(), [5, 6]),
         ("filler", "name,nose_x,\n,,\né,1.5,\n  \n# checked\nb,-2,,\n,,\n".as_bytes(), [3, 6]),
         ("quotes", "name,nose_x,note\n\"é\",\"1,5\",\"x;\ny\"\nb,-2,z;\n".as_bytes(), [2, 4]),
+        ("units and totals", "name,nose_x\n-,(px)\né,1.5\nb,-2\nTotal,-0.5\n\n".as_bytes(), [3, 4]),
         ("two files joined", "name,nose_x\né,1.5\nname,nose_x\nb,-2\n".as_bytes(), [2, 4]),
     ];
     for (case, file, [first, second]) in cases {

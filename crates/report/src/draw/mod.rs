@@ -5,6 +5,7 @@ mod html;
 mod json;
 mod latex;
 mod markdown;
+pub(crate) mod pose_quality;
 mod svg;
 pub(crate) mod text;
 

@@ -125,7 +125,8 @@ fn scenes<'a>(truth: &'a Keypoints, results: &'a Keypoints) -> Result<Vec<Vec<Sc
     for (id, path) in &truth.images {
         let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
         named.extend(
-            [path.as_str(), file, file.rsplit_once('.').map_or(file, |(stem, _)| stem)].map(|name| (name.to_owned(), id)),
+            [path.as_str(), file, file.rsplit_once('.').map_or(file, |(stem, _)| stem)]
+                .map(|name| (name.to_owned(), id)),
         );
     }
     named.extend(listed.iter().map(|&id| (id.to_string(), id)));

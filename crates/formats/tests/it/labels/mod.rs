@@ -126,6 +126,7 @@ fn other_files_are_not_taken_for_labels() {
         "0.25\n0.5\n0.75\n",
         "# Notes\n\nThese were recorded in the hall, in March.\nAsk before you share them.\n",
         "{\"people\": []}",
+        "// draft\n{\n \"predictions\": []\n}\n",
         "<html><body>walk</body></html>",
         "\0\0\0 ftypisom",
     ] {

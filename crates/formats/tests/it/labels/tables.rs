@@ -68,6 +68,7 @@ fn what_a_table_of_spans_leaves_open_is_reported() {
     let file = read("f.csv", "start,end,label\n10,20,fall\n");
     assert_eq!((story(annotations(&file)).as_str(), annotations(&file).ends), ("f: fall 10..21", Some(Ends::Included)));
     assert!(file.warnings[0].contains("taken as frames") && file.warnings[1].contains("taken as its last frame"));
+    assert!(read("f.csv", "video,first,last,label\nA,0,9,a\na,0,9,a\n").warnings[1].contains("differ only in case"));
     assert_eq!(read("f.csv", "start_frame,end_frame,label\n0,9,a\n10,20,b\n").warnings, [""; 0]);
 }
 
@@ -99,6 +100,8 @@ fn a_faulty_table_is_refused_with_its_line_and_cause() {
         ("start_time,end_time,label\n1700000000,1700000002,a\n", "times count from its start"),
         ("video,start_frame,end_frame\na,0,9\n", "line 1: the table has spans but no `label` column"),
         ("video,start_frame,label\na,0,x\na,1,x\n", "line 1: the table has labels but does not say when"),
+        ("0.0\tsoon\ta\n1.0\t2.0\tb\n2.0\t3.0\tc\n", "line 1: column 2 holds `soon`"),
+        ("fall-01,1,0\nfall-01,2,0\nfall-01,3,2\n", "`2` is not one of UR Fall's codes"),
         ("video,label\na,fall\nb,walk\n", "does not say when"),
         ("time,label\n2,a\n1,a\n", "line 3: 1 s follows 2 s"),
         ("a\na\na\na\na\nb,c,d\n", "line 6: `b,c,d` is not one label"),
