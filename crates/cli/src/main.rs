@@ -2,6 +2,8 @@
 
 mod input;
 mod inspect;
+mod output;
+mod score;
 
 use std::process::ExitCode;
 
@@ -12,10 +14,12 @@ use clap::Parser;
 #[command(name = "fallscope", version)]
 enum Command {
     Inspect(inspect::Args),
+    Score(Box<score::Args>),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     match Command::parse() {
         Command::Inspect(args) => inspect::run(&args),
+        Command::Score(args) => score::run(&args),
     }
 }

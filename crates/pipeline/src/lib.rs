@@ -1,2 +1,4 @@
 //! Open, predict, evaluate: all that the page and the CLI call.
+
+pub mod evaluate;
 pub mod open;

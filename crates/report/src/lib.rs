@@ -12,7 +12,9 @@ mod topics;
 pub use colour::{Colour, class_colour};
 pub use draw::{
     Format,
+    json::statistics_json,
     pose_quality::{pose_sections, pose_text},
+    printable,
     text::to_text,
 };
 pub use figure::{Anchor, Area, Figure, Paint, Shape, strip};

@@ -31,6 +31,12 @@ pub struct Evaluation {
 /// The two sides of one recording as they were scored, in the frames of its poses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timelines {
+    /// What the predictions, and so the poses of a model's run, call the recording.
+    pub predicted_name: String,
+    /// Who is shown.
+    pub subject: Option<String>,
+    /// Which camera took it.
+    pub camera: Option<String>,
     /// The true labels, before any tolerance rewrites them.
     pub truth: Timeline,
     /// The predicted labels.
@@ -59,7 +65,14 @@ impl Evaluation {
             frames
         };
         let fps = recording.pose_fps.or(recording.fps);
-        Timelines { truth: in_frames(&rows.truth), predicted: in_frames(&rows.predicted), fps }
+        Timelines {
+            predicted_name: recording.predicted_name.clone(),
+            subject: recording.subject.clone(),
+            camera: recording.camera.clone(),
+            truth: in_frames(&rows.truth),
+            predicted: in_frames(&rows.predicted),
+            fps,
+        }
     }
 }
 
@@ -90,13 +103,10 @@ pub fn evaluate(
         return Err(Problem::Setting { message }.into());
     }
     let ranked = submissions.len() > 1 || settings.intervals;
-    let mut inputs = context.inputs.clone();
-    inputs.sort_unstable();
-    inputs.dedup();
     let report = Report {
         software: concat!("Fallscope ", env!("CARGO_PKG_VERSION")).into(),
         split: comparison.split.clone(),
-        inputs,
+        inputs: Vec::new(),
         truth_statistics: statistics(&comparison.submissions[0].recordings, &comparison.classes),
         submissions: scored,
         leaderboard: ranked.then(|| Leaderboard::new(&tallies, &rules, metric, settings.seed)),

@@ -34,8 +34,6 @@ pub struct Context {
     pub recordings: BTreeMap<String, Known>,
     /// The splits to choose from and to group by.
     pub splits: Vec<Split>,
-    /// The files that were read, for the report.
-    pub inputs: Vec<InputFile>,
 }
 
 /// What is known of one recording.

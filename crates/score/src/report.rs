@@ -20,7 +20,7 @@ pub struct Report {
     pub settings: Settings,
     /// The split that was scored.
     pub split: Option<String>,
-    /// The files that were read.
+    /// The files that were read, which whoever read them fills in.
     pub inputs: Vec<InputFile>,
     /// What the truth holds.
     pub truth_statistics: Vec<ClassStatistics>,

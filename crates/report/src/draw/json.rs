@@ -42,3 +42,8 @@ pub(super) fn render(report: &Report) -> String {
     };
     serde_json::to_string_pretty(&saved).expect("a report has only text for keys") + "\n"
 }
+
+/// Only what the truth holds, under the same keys.
+pub fn statistics_json(report: &Report) -> String {
+    format!("{:#}\n", serde_json::json!({ "version": VERSION, "truth_statistics": report.truth_statistics }))
+}

@@ -2,7 +2,7 @@
 
 mod csv;
 mod html;
-mod json;
+pub(crate) mod json;
 mod latex;
 mod markdown;
 pub(crate) mod pose_quality;
@@ -87,7 +87,7 @@ impl Document {
 }
 
 /// Text on one line, which cannot move a terminal's cursor or reverse what follows it.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let is_control = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(is_control, " ")
 }

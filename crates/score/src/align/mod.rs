@@ -30,6 +30,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Recording {
     pub name: String,
+    pub predicted_name: String,
     pub subject: Option<String>,
     pub camera: Option<String>,
     pub splits: Vec<String>,
@@ -205,6 +206,7 @@ impl Aligner<'_> {
         let windowed = voted || matches!(entry.labels.marks, Marks::Windows { .. });
         Ok(Recording {
             name: pair.name.into(),
+            predicted_name: entry.name().into(),
             subject: labels.subject.clone().or(known.subject.clone()).or(subject),
             camera: labels.camera.clone().or(camera),
             splits: pair.splits.clone(),

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 const EXTENSIONS: &[&str] = &[
     "avi", "csv", "eaf", "json", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "npy", "npz", "pkl", "tsv", "txt", "wav",
     "webm", "wmv", "xml",
@@ -16,7 +18,7 @@ fn keys(name: &str) -> [String; 3] {
     let last = stem.rsplit(['/', '\\']).next().unwrap_or(stem);
     // ActivityNet's truth has `v_` where its results do not, and SAFER's ImViA results end in `_pred_gt`.
     let bare = last.strip_prefix("v_").unwrap_or(last);
-    [name.into(), stem.into(), bare.strip_suffix("_pred_gt").unwrap_or(bare).to_lowercase()]
+    [name.into(), stem.into(), bare.strip_suffix("_pred_gt").unwrap_or(bare).to_lowercase().nfc().collect()]
 }
 
 /// Finds names under their other spellings.
@@ -83,6 +85,11 @@ mod tests {
     fn names_meet_without_extension_folder_or_prefix() {
         let names = Names::new(["a.mp4", "v_B", "run.1", "run.2"]);
         assert_eq!(names.assign(["x/A.txt", "B", "run.2", "run"]), [Some(0), Some(1), Some(3), None]);
+    }
+
+    #[test]
+    fn an_accent_meets_its_decomposed_form() {
+        assert_eq!(Names::new(["caf\u{e9}"]).assign(["cafe\u{301}"]), [Some(0)]);
     }
 
     #[test]
