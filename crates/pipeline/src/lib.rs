@@ -2,3 +2,4 @@
 
 pub mod evaluate;
 pub mod open;
+pub mod predict;
