@@ -15,16 +15,32 @@ pub fn fuse(network: &mut Network) {
         }
     }
     for id in 0..layers.len() {
+        if let Some((reshape, before, activated)) = activation_before_reshape(layers, &readers, id) {
+            (layers[before], layers[id]) = (Some(activated), layers[reshape].take());
+        }
         let Some(layer) = &layers[id] else { continue };
         let fused = [Some(layer.clone()), commuted(layer)].into_iter().flatten().find_map(|layer| {
-            let &Source::Layer(before) = layer.operands.first()? else { return None };
-            let first = layers[before].as_ref().filter(|_| readers[before] == 1)?;
+            let (before, first) = own_operand(layers, &readers, &layer)?;
             Some((before, finished(first, &layer).or_else(|| sparse_stem(first, &layer))?))
         });
         if let Some((before, layer)) = fused {
             (layers[before], layers[id]) = (None, Some(layer));
         }
     }
+}
+
+/// If layer `id` is just the activation of a reshape: the reshape, the layer before it, and that layer activated.
+fn activation_before_reshape(layers: &[Option<Layer>], readers: &[usize], id: usize) -> Option<(usize, usize, Layer)> {
+    let activation = layers[id].as_ref().filter(|layer| layer.finish.operands().next().is_none())?;
+    let (reshape, between) = own_operand(layers, readers, activation).filter(|(_, own)| own.kind == Kind::Reshape)?;
+    let (before, first) = own_operand(layers, readers, between)?;
+    Some((reshape, before, finished(first, &Layer { shape: first.shape.clone(), ..activation.clone() })?))
+}
+
+/// The first operand of `reader`, if nothing else reads it.
+fn own_operand<'a>(layers: &'a [Option<Layer>], readers: &[usize], reader: &Layer) -> Option<(usize, &'a Layer)> {
+    let &Source::Layer(id) = reader.operands.first()? else { return None };
+    Some((id, layers[id].as_ref().filter(|_| readers[id] == 1)?))
 }
 
 /// `b + a` for `a + b`.

@@ -3,6 +3,7 @@
 
 mod fuse;
 mod layer;
+mod siblings;
 
 use std::sync::Arc;
 
@@ -61,6 +62,7 @@ impl Network {
             output_shape: graph.nodes[output].shape.clone(),
         };
         fuse::fuse(&mut network);
+        siblings::merge(&mut network);
         Ok(network)
     }
 

@@ -19,7 +19,7 @@ impl Planner {
             Kind::Copy => self.map(x, finish, shape),
             Kind::Conv(taps) => self.conv(x, &operands[1], taps, finish, shape),
             Kind::MaxPool(taps) => {
-                let (out, (x, reach)) = (self.tensor(shape), sliding(x, taps, shape));
+                let (out, (x, reach)) = (self.tensor(shape), sliding(&self.dense_rows(x), taps, shape));
                 let operands = Operands { out: &out, x: &x, weight: None, finish, reach: &reach };
                 self.steps.push(operands.step(Kernel::Map, self.samples));
                 out

@@ -4,7 +4,7 @@ use std::slice;
 
 use fallscope_graph::NORM_EPSILON;
 
-use super::{Job, map::finish_in_place, walk::Walk};
+use super::{Job, map::Finisher, walk::Walk};
 use crate::{
     cpu::vector::{MOST_LANES, Vector},
     plan::{Line, OUT, X},
@@ -13,6 +13,7 @@ use crate::{
 #[inline(always)]
 pub unsafe fn run<V: Vector>(job: &Job<'_>, line: Line, length: usize, scratch: &mut Vec<f32>) {
     scratch.resize(length, 0.0);
+    let mut finisher = Finisher::<V>::new(job.step, 1);
     let mut batch = Walk::new(&job.step.batch, job.windows, job.start);
     let mut row = Walk::new(&job.step.rows, job.windows, job.start);
     for _ in 0..batch.count {
@@ -38,7 +39,7 @@ pub unsafe fn run<V: Vector>(job: &Job<'_>, line: Line, length: usize, scratch: 
                 }
                 Line::Links(count) => links(x, count, out),
             }
-            finish_in_place::<V>(job.step, &row.at);
+            finisher.in_place(&row.at);
             row.advance();
         }
         batch.advance();

@@ -4,7 +4,7 @@ use std::{ops::Range, slice};
 
 use fallscope_graph::{HEATMAP_MIN_SCORE, HEATMAP_SIGMA, Taps};
 
-use super::{Job, map::finish_in_place, walk::Walk};
+use super::{Job, map::Finisher, walk::Walk};
 use crate::{
     cpu::vector::Vector,
     network::Splat,
@@ -15,6 +15,7 @@ use crate::{
 pub unsafe fn run<V: Vector>(job: &Job<'_>, splat: Splat, joints: usize) {
     let (step, Splat { side, flipped, taps }) = (job.step, splat);
     let (width, [rows, columns]) = (step.width(), [0, 1].map(|axis| step.rows[axis].length.first));
+    let mut finisher = Finisher::<V>::new(step, 1);
     let mut frame = Walk::new(&step.batch, job.windows, job.start);
     let mut pixel = Walk::new(&step.rows, job.windows, job.start);
     for _ in 0..frame.count {
@@ -44,7 +45,7 @@ pub unsafe fn run<V: Vector>(job: &Job<'_>, splat: Splat, joints: usize) {
         }
         pixel.restart(frame.at);
         for _ in 0..pixel.count {
-            finish_in_place::<V>(step, &pixel.at);
+            finisher.in_place(&pixel.at);
             pixel.advance();
         }
         frame.advance();
