@@ -95,14 +95,14 @@ impl Cpu {
             }
             lock(&arenas.0).push(arena);
         };
-        match self.threads.min(passes.len()) {
-            1 => work(),
-            threads => thread::scope(|scope| {
-                // A thread that the system refuses leaves its passes to the others.
-                (1..threads).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, work));
-                work();
-            }),
-        }
+        #[cfg(target_arch = "wasm32")]
+        work();
+        #[cfg(not(target_arch = "wasm32"))]
+        thread::scope(|scope| {
+            // A thread that the system refuses leaves its passes to the others.
+            (1..self.threads.min(passes.len())).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, work));
+            work();
+        });
         outputs
     }
 

@@ -46,7 +46,8 @@ pub fn merge(network: &mut Network) {
 fn family(layer: &Layer) -> Option<(usize, Option<Unary>)> {
     let (Kind::Conv(taps), Some(&Source::Layer(input))) = (&layer.kind, layer.operands.first()) else { return None };
     let pointwise = taps.iter().all(|&taps| taps == Taps::POINT);
-    (pointwise && layer.shape[taps.len()] < WIDE && layer.finish.addend.is_none()).then_some((input, layer.finish.activation))
+    (pointwise && layer.shape[taps.len()] < WIDE && layer.finish.addend.is_none())
+        .then_some((input, layer.finish.activation))
 }
 
 fn widened(parts: &[Layer], width: usize) -> Layer {

@@ -120,7 +120,12 @@ impl<V: Vector> Finisher<V> {
     }
 
     #[inline(always)]
-    unsafe fn along(&self, [x, scale, shift, addend]: [(*const f32, usize); 4], out: *mut f32, activation: Option<Unary>) {
+    unsafe fn along(
+        &self,
+        [x, scale, shift, addend]: [(*const f32, usize); 4],
+        out: *mut f32,
+        activation: Option<Unary>,
+    ) {
         let (width, mut column) = (self.width, 0);
         while column < width {
             let sum = V::load(shift.0.add(column & shift.1)).add(V::load(addend.0.add(column & addend.1)));
