@@ -71,7 +71,11 @@ impl ReportFlags {
     pub fn spare(&self, inputs: &[PathBuf]) -> Result<()> {
         let outputs = self.files().map(|(_, path)| path).chain(&self.errors);
         for (output, real) in outputs.filter_map(|output| Some((output, output.canonicalize().ok()?))) {
-            let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
+            // A folder that is read may hold an earlier report, which is no data.
+            let is_data =
+                !real.extension().is_some_and(|extension| ["html", "md", "tex"].iter().any(|own| extension == *own));
+            let holds = |input: PathBuf| input == real || (is_data && real.starts_with(input));
+            let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(holds));
             ensure!(!is_input, "{}: this is an input; give the report another name", output.display());
         }
         Ok(())

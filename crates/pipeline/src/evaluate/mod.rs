@@ -3,6 +3,8 @@
 mod class_map;
 mod roles;
 mod submissions;
+#[cfg(test)]
+mod tests;
 
 use std::{borrow::Cow, collections::BTreeMap};
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fallscope_core::Annotations;
+use fallscope_formats::labels::Format;
 use fallscope_score::Role;
 use serde::{Deserialize, Serialize};
 
@@ -24,8 +25,21 @@ pub struct Roles {
     pub edited_truth: Option<Annotations>,
 }
 
-const PREDICTED_WORDS: &[&str] = &["pred", "result", "submission", "output", "detect", "estimate", "hyp"];
-const TRUE_WORDS: &[&str] = &["truth", "groundtruth", "true", "gt", "gold", "ref", "annot", "label"];
+/// Words in a path, each also with an `s`, that say what a file is.
+const PREDICTED_WORDS: &[&str] = &["pred", "predicted", "prediction", "result", "submission", "output", "detected"];
+const TRUE_WORDS: &[&str] = &["truth", "groundtruth", "true", "gt", "gold", "reference", "annotation", "label"];
+/// The formats of labelling tools and datasets.
+const TRUE_FORMATS: [Format; 9] = [
+    Format::Boris,
+    Format::BorisProject,
+    Format::Cvat,
+    Format::Elan,
+    Format::LabelStudio,
+    Format::Le2i,
+    Format::OmniFall,
+    Format::SaferCsv,
+    Format::UrFall,
+];
 
 fn parts(path: &str) -> Vec<&str> {
     path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect()
@@ -59,17 +73,18 @@ fn claimed<'a>(library: &'a Library, own: &[String], rival: &[String]) -> Vec<&'
     placed.into_iter().map(|(_, file)| file).collect()
 }
 
-/// What a file's content says that it is, else its name, else the nearest folder's that says anything.
+/// What a file's content says that it is, else its name or the nearest folder's that says anything, else its format.
 fn leaning(file: &Labels) -> Option<Role> {
-    if file.truth.is_some() || file.annotations.recordings.iter().any(|entry| entry.probabilities.is_some()) {
+    let has_probabilities = file.annotations.recordings.iter().any(|entry| entry.probabilities.is_some());
+    if file.truth.is_some() || has_probabilities || file.format == Format::MsTcnResult.name() {
         return Some(Role::Predictions);
     }
-    file.path.to_lowercase().rsplit(['/', '\\']).find_map(|part| {
-        let has = |stems: &[&str]| {
-            part.split(|c: char| !c.is_alphabetic()).any(|word| stems.iter().any(|stem| word.starts_with(stem)))
-        };
+    let named = file.path.to_lowercase().rsplit(['/', '\\']).find_map(|part| {
+        let words = || part.split(|c: char| !c.is_alphabetic()).map(|word| word.strip_suffix('s').unwrap_or(word));
+        let has = |known: &[&str]| words().any(|word| known.contains(&word));
         has(PREDICTED_WORDS).then_some(Role::Predictions).or(has(TRUE_WORDS).then_some(Role::Truth))
-    })
+    });
+    named.or(TRUE_FORMATS.iter().any(|format| format.name() == file.format).then_some(Role::Truth))
 }
 
 pub(super) fn folder(path: &str) -> &str {
@@ -85,30 +100,25 @@ impl Roles {
         let mut ranked: Vec<_> = files.iter().map(|file| (file, leaning(file))).collect();
         ranked.sort_by_key(|(file, leaning)| (!file.embedded, *leaning != Some(Role::Truth)));
 
-        let (mut roles, mut covered, mut folders) = (Self::default(), BTreeSet::new(), BTreeSet::new());
-        let has_poses = !library.recordings().is_empty();
+        let (mut roles, mut covered, mut places) = (Self::default(), BTreeSet::new(), BTreeSet::new());
+        let posed: BTreeSet<_> = library.recordings().iter().map(|recording| recording.name.as_str()).collect();
         for (file, leaning) in ranked {
             let names = || file.annotations.recordings.iter().map(|entry| entry.name.as_str());
-            let is_new = names().all(|name| !covered.contains(name));
-            // Files of a recording each are one truth if they lie together. Two such files alone are a pair, as a pair
-            // needs no common name, unless each has its poses.
-            let belongs = folders.contains(&(folder(&file.path), leaning))
-                && (leaning.is_some()
-                    || files.len() > 2
-                    || (has_poses && names().all(|name| library.find(name).is_some())));
+            let place = (folder(&file.path), file.format);
+            // Two files alone are a pair, which needs no common name, unless each has its own poses.
+            let is_partner = files.len() == 2 && !roles.truth.is_empty() && !names().all(|name| posed.contains(name));
+            let is_new = !is_partner && names().all(|name| !covered.contains(name));
             let is_truth = match leaning {
                 _ if file.embedded => true,
                 Some(Role::Truth) => is_new && !embedded,
-                None => is_new && (roles.truth.is_empty() || belongs),
+                None => is_new && (roles.truth.is_empty() || places.contains(&place)),
                 Some(_) => false,
             };
             if is_truth {
                 covered.extend(names());
-                folders.insert((folder(&file.path), leaning));
-                roles.truth.push(file.path.clone());
-            } else {
-                roles.predictions.push(file.path.clone());
+                places.extend(leaning.is_none().then_some(place));
             }
+            (if is_truth { &mut roles.truth } else { &mut roles.predictions }).push(file.path.clone());
         }
         roles
     }

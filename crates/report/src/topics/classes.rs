@@ -5,6 +5,9 @@ use fallscope_score::{Averaging, Detection, Metric, Outcome, Report, Scored, Sel
 use super::{Block, summary::conditions};
 use crate::{Cell, Table};
 
+/// The titles of [`detection`]'s cells.
+pub(super) const DETECTION: [&str; 6] = ["F1", "Precision", "Recall", "Found (TP)", "False (FP)", "Missed (FN)"];
+
 /// F1, precision, recall, and the numbers found, false and missed.
 pub(super) fn detection(scores: &Detection, behind: impl Fn(Outcome) -> Selection) -> [Cell; 6] {
     [

@@ -2,10 +2,11 @@
 
 use fallscope_score::{CurvePoint, Outcome, Report, Scored, Selection};
 
-use super::{Block, classes::detection};
+use super::{
+    Block,
+    classes::{DETECTION, detection},
+};
 use crate::{Anchor, Cell, Colour, Figure, Paint, Shape, Table};
-
-const TITLES: [&str; 6] = ["F1", "Precision", "Recall", "Found", "False", "Missed"];
 
 pub(super) fn falls(report: &Report, scored: &Scored) -> Vec<Block> {
     let falls = &scored.scores.fall_events;
@@ -16,7 +17,7 @@ pub(super) fn falls(report: &Report, scored: &Scored) -> Vec<Block> {
         Some(_) => ("Delay, s", Cell::decimal(falls.delay_seconds, 2), ""),
         None => ("Delay, frames", Cell::decimal(falls.delay_frames, 1), " False alarms an hour need `--fps`."),
     };
-    let titles = TITLES.into_iter().chain(["Frame precision", "False/hour", unit]);
+    let titles = DETECTION.into_iter().chain(["Frame precision", "False/hour", unit]);
     let mut table = Table::new("falls", "Fall events", &["Events"], titles).captioned(format!(
         "An alarm within {} frames finds a fall. The delay is the median from a fall's start to its alarm's.{untimed}",
         report.protocol.event_tolerance
@@ -33,7 +34,7 @@ pub(super) fn falls(report: &Report, scored: &Scored) -> Vec<Block> {
 
     let mut blocks = vec![Block::Table(table)];
     if !scored.fall_curve.is_empty() {
-        let mut table = Table::new("fall-curve", "Fall events by threshold", &["Probability"], TITLES)
+        let mut table = Table::new("fall-curve", "Fall events by threshold", &["Probability"], DETECTION)
             .captioned("Every frame whose probability of a fall reaches the threshold counts as a fall.");
         for point in scored.fall_curve.iter().filter(|point| is_round(point)) {
             let cells = detection(&point.events, Selection::Falls).map(|cell| Cell { target: None, ..cell });

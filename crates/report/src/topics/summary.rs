@@ -4,7 +4,10 @@ use fallscope_score::{
     ClaimCheck, ClaimedFigure, Grouping, Metric, Outcome, Report, Scored, Scores, Selection, words::counted,
 };
 
-use super::Block;
+use super::{
+    Block,
+    classes::{DETECTION, detection},
+};
 use crate::{Cell, Table};
 
 /// The columns that every table of headline scores shares.
@@ -82,11 +85,10 @@ pub(super) fn summary(report: &Report, scored: &Scored) -> Vec<Block> {
     let mut table = Table::new("summary", "Scores", &["Predictions"], headline.titles()).captioned(caption);
     table.push([Cell::text(&scored.name)].into_iter().chain(headline.cells(scores, Some)));
 
-    let titles = ["F1", "Precision", "Recall", "Found", "False", "Missed"];
-    let mut segments = Table::new("segments", "Segments", &["Overlap"], titles);
+    let mut segments = Table::new("segments", "Segments", &["Overlap"], DETECTION);
     for &threshold in &report.protocol.thresholds {
         let behind = |outcome| Selection::Segments { class: None, threshold, outcome };
-        let cells = super::classes::detection(&scores.segmental[&threshold.to_string()], behind);
+        let cells = detection(&scores.segmental[&threshold.to_string()], behind);
         segments.push([Cell::text(format!("IoU {threshold} %"))].into_iter().chain(cells));
     }
     let notes = scored.description.iter().chain(&scored.notes).cloned().map(Block::Note);
@@ -98,7 +100,8 @@ pub(super) fn protocols(report: &Report, scored: &Scored) -> Vec<Block> {
     let mut table =
         Table::new("protocols", "The same predictions under each protocol", &["Protocol"], headline.titles())
             .captioned(
-                "Percent. `safer` forgives errors within 5 frames of a true label, which its paper does not say.",
+                "Percent. `safer` skips half a window at each end, averages predicted classes too, and forgives errors within 5 \
+ frames of a true label, which its paper does not say.",
             );
     for row in &scored.protocols {
         let own = row.protocol == report.protocol;

@@ -161,7 +161,11 @@ impl Classes {
             unmatched.sort_unstable();
             unmatched.dedup();
             if !unmatched.is_empty() {
-                notes.push(format!("Predicted, but not in the truth, so always wrong: {}.", listed(&unmatched)));
+                let lacking = self.names.iter().any(|(id, _)| self.is_true(id) && !renaming.ids.contains(&Some(id)));
+                let remedy =
+                    if lacking && self.vocabularies.is_empty() { " `--map OLD=NEW` pairs classes." } else { "" };
+                notes
+                    .push(format!("Predicted, but not in the truth, so always wrong: {}.{remedy}", listed(&unmatched)));
             }
         }
         let says_other = side.entries.iter().any(|entry| entry.file.gaps == Some(Gaps::Other));

@@ -79,11 +79,13 @@ pub(super) fn pair<'a>(
         let missing: Vec<String> = (0..all.len()).filter(lacking).map(|index| all[index].name.into()).collect();
         let shared = found.keys().any(|&index| wanted[index]);
         if (!missing.is_empty() || !extra.is_empty()) && !(settings.common && shared) {
-            let fits = |split: &&Split| {
-                let mut members = (0..all.len()).filter(|&index| all[index].splits.contains(&split.name)).peekable();
-                members.peek().is_some() && members.all(|index| found.contains_key(&index))
+            let is_predicted = |split: &&Split| {
+                (0..all.len()).all(|index| match all[index].splits.contains(&split.name) {
+                    true => found.contains_key(&index) || !has_rows(&all[index], settings),
+                    false => !found.contains_key(&index),
+                })
             };
-            let splits = context.splits.iter().filter(fits).map(|split| Remedy::Split(split.name.clone()));
+            let splits = context.splits.iter().filter(is_predicted).map(|split| Remedy::Split(split.name.clone()));
             let (truth, predicted) = (wanted.iter().filter(|&&wanted| wanted).count(), side.entries.len());
             let problem = Problem::Recordings { submission: (*submission).into(), truth, predicted, missing, extra };
             return Err(problem.with(splits.chain(shared.then_some(Remedy::Common))));
