@@ -3,7 +3,7 @@
 use fallscope_core::keypoints::{ImageId, JOINT_NAMES, Keypoints, Person};
 use serde::Deserialize;
 
-use crate::{Error, Result, Warning, labels::LabelError, table::key};
+use crate::{Error, Input, Result, Warning, labels::LabelError, table::key};
 
 /// Layouts that begin with COCO's 17 joints: with feet, Halpe's, COCO-WholeBody and Halpe's whole body.
 const JOINT_COUNTS: [usize; 5] = [17, 23, 26, 133, 136];
@@ -51,14 +51,15 @@ fn without_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-fn has_keys(bytes: &[u8], keys: &[&str]) -> bool {
-    keys.iter().all(|key| memchr::memmem::find(bytes, format!("\"{key}\"").as_bytes()).is_some())
-}
-
-/// Whether a whole file is a keypoint truth. Results cannot be told from AlphaPose's poses, which have their shape.
-pub fn is_truth(bytes: &[u8]) -> bool {
-    without_mark(bytes).trim_ascii_start().starts_with(b"{")
-        && has_keys(bytes, &["images", "annotations", "image_id", "keypoints"])
+/// Whether a file is a keypoint truth. Results cannot be told from AlphaPose's poses, which have their shape.
+pub fn is_truth(input: &Input) -> bool {
+    let has = |bytes: &[u8], key: &str| memchr::memmem::find(bytes, format!("\"{key}\"").as_bytes()).is_some();
+    let begins_as_one = |head: Vec<u8>| {
+        without_mark(&head).trim_ascii_start().starts_with(b"{") && (has(&head, "images") || has(&head, "annotations"))
+    };
+    let keys = ["images", "annotations", "image_id", "keypoints"];
+    input.head(64 << 10).is_ok_and(begins_as_one)
+        && input.bytes().is_ok_and(|bytes| keys.iter().all(|key| has(&bytes, key)))
 }
 
 /// Reads a truth or a list of results.
@@ -69,7 +70,7 @@ pub fn read(bytes: &[u8]) -> Result<(Keypoints, Vec<Warning>)> {
         Some(b'{') => serde_json::from_slice(bytes),
         _ => return Err(Error::new("the file is not COCO's keypoint JSON")),
     };
-    let Document { images, annotations, categories } = document.map_err(|error| Error::new(LabelError::from(error)))?;
+    let Document { images, annotations, categories } = document.map_err(LabelError::from)?;
     for (position, name) in categories.iter().flat_map(|category| category.keypoints.iter().enumerate()) {
         if JOINT_NAMES.iter().position(|coco| key(coco) == key(name)).is_some_and(|coco| coco != position) {
             let cause = format!("joint {position} is `{name}`, which is not where COCO has it");
