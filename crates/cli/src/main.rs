@@ -15,11 +15,13 @@ use clap::Parser;
 enum Command {
     Inspect(inspect::Args),
     Score(Box<score::Args>),
+    Keypoints(score::keypoints::Args),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     match Command::parse() {
         Command::Inspect(args) => inspect::run(&args),
         Command::Score(args) => score::run(&args),
+        Command::Keypoints(args) => score::keypoints::run(&args),
     }
 }

@@ -3,7 +3,7 @@
 use fallscope_core::keypoints::{ImageId, JOINT_NAMES, Keypoints, Person};
 use serde::Deserialize;
 
-use crate::{Error, Input, Result, Warning, labels::LabelError, table::key};
+use crate::{Error, Input, Result, Warning, table::key};
 
 /// Layouts that begin with COCO's 17 joints: with feet, Halpe's, COCO-WholeBody and Halpe's whole body.
 const JOINT_COUNTS: [usize; 5] = [17, 23, 26, 133, 136];
@@ -70,7 +70,7 @@ pub fn read(bytes: &[u8]) -> Result<(Keypoints, Vec<Warning>)> {
         Some(b'{') => serde_json::from_slice(bytes),
         _ => return Err(Error::new("the file is not COCO's keypoint JSON")),
     };
-    let Document { images, annotations, categories } = document.map_err(LabelError::from)?;
+    let Document { images, annotations, categories } = document?;
     for (position, name) in categories.iter().flat_map(|category| category.keypoints.iter().enumerate()) {
         if JOINT_NAMES.iter().position(|coco| key(coco) == key(name)).is_some_and(|coco| coco != position) {
             let cause = format!("joint {position} is `{name}`, which is not where COCO has it");

@@ -2,4 +2,5 @@
 
 pub mod evaluate;
 pub mod open;
+pub mod pose_quality;
 pub mod predict;

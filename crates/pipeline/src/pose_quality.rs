@@ -49,5 +49,11 @@ pub fn evaluate(truth: &Input, results: &[Input], pck_threshold: f64) -> Result<
         })
     };
     let results = results.iter().map(score).collect::<Result<_>>()?;
-    Ok(PoseReport { software: concat!("Fallscope ", env!("CARGO_PKG_VERSION")).into(), pck_threshold, results, notes, inputs })
+    Ok(PoseReport {
+        software: concat!("Fallscope ", env!("CARGO_PKG_VERSION")).into(),
+        pck_threshold,
+        results,
+        notes,
+        inputs,
+    })
 }

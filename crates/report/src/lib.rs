@@ -13,7 +13,7 @@ pub use colour::{Colour, class_colour};
 pub use draw::{
     Format,
     json::statistics_json,
-    pose_quality::{pose_sections, pose_text},
+    pose_quality::{pose_notes, pose_sections, pose_text},
     printable,
     text::to_text,
 };

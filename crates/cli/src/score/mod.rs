@@ -1,6 +1,7 @@
 //! `fallscope score`: how right predictions are.
 
 mod flags;
+pub mod keypoints;
 mod reports;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -52,6 +53,9 @@ fn check(library: &Library) -> Result<()> {
 
 /// Prints the scores and writes the reports.
 pub fn run(args: &Args) -> Result<ExitCode> {
+    if let Some(outcome) = keypoints::take_over(&args.truth, &args.pred, &args.reports) {
+        return outcome;
+    }
     let (settings, roles) = args.scoring.settings()?;
     let roles = Roles { truth: role_paths(&args.truth), predictions: role_paths(&args.pred), ..roles };
     // A file that is named keeps its own role even if it lies in a folder that is named too.

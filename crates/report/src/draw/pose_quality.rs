@@ -58,14 +58,18 @@ fn joints(report: &PoseReport) -> Table {
     table
 }
 
-/// Everything that there is to show of pose estimators.
-pub fn pose_sections(report: &PoseReport) -> Vec<Section> {
+/// What a reader of the scores should not miss.
+pub fn pose_notes(report: &PoseReport) -> impl Iterator<Item = String> {
     let unpaired = report.results.iter().filter(|scores| scores.unpaired > 0).map(
         |PoseScores { name, people, unpaired, .. }| {
             format!("`{name}` has no result for {unpaired} of {people} people, whose joints all count as wrong.")
         },
     );
-    let notes = unpaired.chain(report.notes.iter().cloned()).map(Block::Note);
+    unpaired.chain(report.notes.iter().cloned())
+}
+
+/// Everything that there is to show of pose estimators.
+pub fn pose_sections(report: &PoseReport) -> Vec<Section> {
     let mut files = Table::of_text("inputs", "Files", &["File", "Role", "SHA-256"]);
     for file in &report.inputs {
         files.push([&file.name, &file.role.to_string(), &file.sha256].map(Cell::text));
@@ -77,7 +81,7 @@ pub fn pose_sections(report: &PoseReport) -> Vec<Section> {
         blocks: vec![Block::Table(table)],
     };
     let mut sections = [summary(report), coco(report), joints(report), files].map(section);
-    sections[0].blocks.extend(notes);
+    sections[0].blocks.extend(pose_notes(report).map(Block::Note));
     sections.into()
 }
 

@@ -1,0 +1,3 @@
+//! The pipeline, through its public API.
+
+mod pose_quality;
