@@ -27,8 +27,10 @@ macro_rules! bundled {
 }
 
 /// Every bundled model, the default first.
-pub static ALL: &[Bundled] =
-    &[bundled!("cnn1d", "The SAFER benchmark's CNN1D: two convolutions over two seconds of poses")];
+pub static ALL: &[Bundled] = &[
+    bundled!("tcn", "Fallscope's own network, for any layout, image size and frame rate, on files or live"),
+    bundled!("cnn1d", "The SAFER benchmark's CNN1D: two convolutions over two seconds of poses"),
+];
 
 /// The bundled model of this name.
 pub fn find(name: &str) -> Option<&'static Bundled> {

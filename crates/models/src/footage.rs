@@ -131,7 +131,7 @@ impl Footage {
 }
 
 /// A person in the wanted layout, with a note on the joints that had to be estimated.
-fn mapped(poses: &Poses, person: usize, to: Layout) -> Result<(Track, Vec<String>), Error> {
+pub(crate) fn mapped(poses: &Poses, person: usize, to: Layout) -> Result<(Track, Vec<String>), Error> {
     let Some(track) = poses.tracks.get(person) else {
         if person > 0 {
             return Err(Error::Unsuited(format!("there is no person {person}, only {}", poses.tracks.len())));

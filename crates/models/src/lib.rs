@@ -3,6 +3,7 @@
 mod architecture;
 pub mod bundled;
 pub mod checkpoint;
+mod exported;
 pub mod features;
 mod footage;
 mod framing;

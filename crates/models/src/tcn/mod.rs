@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     features::{CHANNELS, Features, JOINTS, NOBODY, Pose, body_size, mirrored},
-    poses::{VIEWS, between, rows, views},
+    poses::{VIEWS, between, rows, track, views},
     stream::{Labelled, PATIENCE, Stream},
 };
 

@@ -1,8 +1,9 @@
 //! Brings poses of any space and rate to the flat pictures that the network knows.
 
-use fallscope_core::{JointMap, Layout, Space, Track};
+use fallscope_core::{JointMap, Layout, Poses, Space, Track};
 
-use super::{Features, JOINTS, NOBODY, Pose, mirrored};
+use super::{Features, JOINTS, NOBODY, Pose, body_size, mirrored};
+use crate::{Error, footage::mapped};
 
 /// The pictures of each moment, whose probabilities are averaged.
 pub const VIEWS: usize = 2;
@@ -11,6 +12,18 @@ pub const VIEWS: usize = 2;
 const LEAST_CONFIDENCE: f32 = 0.1;
 /// How far a camera that films 3D poses looks down, in radians.
 const PITCH: f32 = 0.3;
+
+/// A person in the [`JOINTS`]. Frames that show too little to tell a body's size are left empty.
+pub fn track(poses: &Poses, person: usize) -> Result<Track, Error> {
+    let mut track = JointMap::new(Layout::Coco17, &JOINTS).apply(&mapped(poses, person, Layout::Coco17)?.0);
+    let width = JOINTS.len() * track.dims;
+    for (index, frame) in track.span().range().enumerate() {
+        if body_size(&views(&track, poses.space, frame)[0]).is_none() {
+            track.coords[index * width..][..width].fill(f32::NAN);
+        }
+    }
+    Ok(track)
+}
 
 /// A frame of a track in the [`JOINTS`], as it is and as a mirror shows it. A 3D pose is filmed from half-way to its
 /// side, which makes its mirror image a view at a right angle.

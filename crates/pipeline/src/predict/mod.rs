@@ -6,6 +6,7 @@ mod live;
 mod prediction;
 mod predictor;
 mod slide;
+mod steps;
 
 use std::num::NonZeroUsize;
 
@@ -15,6 +16,7 @@ pub use fallscope_models::{
     Architecture, Card, Model, bundled,
     checkpoint::{Opened, Setting, Source, Stated},
     networks::{cnn1d::Channels, rgb::Rows, skeleton::Dims},
+    tcn,
 };
 use fallscope_score::ProtocolName;
 pub use prediction::Prediction;

@@ -7,11 +7,18 @@ use fallscope_engine::{Backend, Engine, Program};
 use fallscope_formats::Input;
 use fallscope_models::{
     Architecture, Card, Footage, Form, LOGITS, Model, PROBABILITIES, PoseInput, Rules, VisualFeatures, Windows,
-    networks,
+    networks, tcn,
 };
 use fallscope_score::ProtocolName;
 
-use super::{Dims, Error, Options, Prediction, Progress, gaps::Frames, lift::Lifter, live, slide::Slide};
+use super::{
+    Dims, Error, Options, Prediction, Progress,
+    gaps::Frames,
+    lift::Lifter,
+    live,
+    slide::Slide,
+    steps::{self, Steps},
+};
 
 /// A model on a processor.
 pub struct Predictor {
@@ -67,6 +74,22 @@ impl Predictor {
         if options.protocol == ProtocolName::Imvia && self.runs_live() {
             return self.live(recording, options, progress).await;
         }
+        if let Architecture::Tcn(network) = &card.architecture {
+            let (track, fps) = (tcn::track(&recording.poses, options.person)?, Footage::rate_of(recording, rules));
+            let (classes, space) = (&card.classes, recording.poses.space);
+            let steps = Steps { network, classes, program: &self.program, track: &track, space, fps };
+            let report = async |probabilities: &Probabilities, share| {
+                progress(Progress { share, probabilities, first_frame: 0 }).await
+            };
+            let mut frames = steps.label(recording.frames, report).await?;
+            let window = benchmark.then_some(networks::WINDOW);
+            let mut inferred = Vec::new();
+            match window {
+                Some(span) => frames = steps::at_centres(&frames, span),
+                None => inferred = frames.fill_gaps(&track, classes, fps),
+            }
+            return Ok(Prediction { inferred, ..self.prediction(recording, rules, window, frames) });
+        }
         let visual = self.visual(recording, features)?;
         let (footage, lifting) = self.footage(recording, options.person, rules, &mut progress).await?;
         let slide = Slide { card, program: &self.program, footage: &footage, visual: visual.as_ref() };
@@ -98,6 +121,11 @@ impl Predictor {
             inferred = frames.fill_gaps(footage.track(), &card.classes, fps);
         }
         Ok(Prediction { inferred, notes: footage.notes, ..self.prediction(recording, rules, window, frames) })
+    }
+
+    /// For a camera: runs the TCN on the frames pushed since the last call, and gives those whose labels are now final.
+    pub async fn advance(&self, stream: &mut tcn::Stream) -> Result<tcn::Labelled, Error> {
+        steps::advance(&self.program, stream).await
     }
 
     fn prediction(&self, recording: &Recording, rules: Rules, window: Option<usize>, frames: Frames) -> Prediction {
@@ -191,7 +219,7 @@ impl Predictor {
     pub(super) fn runs_live(&self) -> bool {
         let architecture = &self.card().architecture;
         let flat = architecture.pose_input().is_some_and(|input| input != PoseInput::Skeleton(Dims::Three));
-        flat && !matches!(architecture, Architecture::Fusion(_))
+        flat && !matches!(architecture, Architecture::Fusion(_) | Architecture::Tcn(_))
     }
 
     async fn live(

@@ -1,5 +1,6 @@
 //! Models on recordings: against the reference implementation's outputs, and on footage of other shapes.
 
+mod default_model;
 mod exactness;
 mod footage;
 #[path = "../../../models/tests/it/golden.rs"]
