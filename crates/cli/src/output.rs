@@ -3,10 +3,21 @@
 use std::{
     fs,
     io::{self, BufWriter, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+
+/// Fails if writing `outputs` would replace one of `inputs`, or data in a folder that is one.
+pub fn spare<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let inputs: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    for (output, real) in outputs.into_iter().filter_map(|output| Some((output, output.canonicalize().ok()?))) {
+        let is_document = real.extension().is_some_and(|end| end == "html" || end == "md" || end == "tex");
+        let is_input = inputs.iter().any(|input| real == *input || (real.starts_with(input) && !is_document));
+        ensure!(!is_input, "{}: this is an input; give the output another name", output.display());
+    }
+    Ok(())
+}
 
 /// Writes beside `path` and renames, so that a failure leaves what was there. A device or pipe is written in place.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {

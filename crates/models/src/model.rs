@@ -40,6 +40,11 @@ impl Card {
         self.architecture.frames() * self.stride
     }
 
+    /// The number of trained values.
+    pub fn parameter_count(&self) -> usize {
+        self.graph(Form::Sliding).parameter_count()
+    }
+
     /// The network.
     pub fn graph(&self, form: Form) -> Graph {
         self.architecture.graph(self.classes.len(), form)

@@ -24,6 +24,7 @@ mod tally;
 mod variants;
 pub mod words;
 
+pub use align::members::split_members;
 pub use claim::{ClaimCheck, ClaimedFigure};
 pub use class_map::ClassMap;
 pub use evaluation::{Evaluation, Timelines, evaluate};

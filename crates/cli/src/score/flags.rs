@@ -163,12 +163,18 @@ fn class_map(parts: &[String]) -> Result<Option<ClassMap>> {
     Ok((!parts.is_empty()).then_some(map))
 }
 
+/// The name of the split that `--split` means, and its file if it names one.
+pub fn chosen_split(flag: Option<&str>) -> Result<(Option<String>, Option<SplitFile>)> {
+    let path = flag.map(Path::new).filter(|path| path.is_file());
+    let file = path.map(|path| anyhow::Ok(SplitFile::read(&Input::open(path)?)?)).transpose()?;
+    Ok((file.as_ref().map(|file| file.name.as_str()).or(flag).map(Into::into), file))
+}
+
 impl ScoreFlags {
     /// The settings, and roles that hold the file of `--split` and are yet to be given the truth and the predictions.
     pub fn settings(&self) -> Result<(Settings, Roles)> {
         let Self { rules, alignment: flags, comparison } = self;
-        let file = flags.split.as_deref().map(Path::new).filter(|path| path.is_file());
-        let split = file.map(|path| anyhow::Ok(SplitFile::read(&Input::open(path)?)?)).transpose()?;
+        let (split_name, split) = chosen_split(flags.split.as_deref())?;
         let settings = Settings {
             protocol: rules.protocol(),
             truth: SideSettings {
@@ -189,7 +195,7 @@ impl ScoreFlags {
             trim: flags.trim,
             gaps: flags.gaps,
             overlaps: flags.overlaps,
-            split: split.as_ref().map(|split| split.name.clone()).or(flags.split.clone()),
+            split: split_name,
             common: flags.common,
             claim: comparison.claim.clone(),
             rank_by: comparison.rank_by,

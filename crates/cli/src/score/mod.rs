@@ -11,8 +11,8 @@ use fallscope_pipeline::{
     evaluate::{self, Roles},
     open::Library,
 };
-pub use flags::ScoreFlags;
-pub use reports::ReportFlags;
+pub use flags::{ScoreFlags, chosen_split};
+pub use reports::{ReportFlags, note};
 
 use crate::input::InputArgs;
 

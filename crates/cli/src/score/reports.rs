@@ -12,7 +12,7 @@ use fallscope_pipeline::{
 };
 use fallscope_report::{Format, Topic, error_table, printable, to_text};
 
-use crate::output::write_whole;
+use crate::output::{spare, write_whole};
 
 /// What is printed unless `--show` says otherwise. A topic with nothing to say is left out.
 const USUAL: [Topic; 8] = [
@@ -69,16 +69,7 @@ impl ReportFlags {
 
     /// Fails if a report would replace one of these inputs.
     pub fn spare(&self, inputs: &[PathBuf]) -> Result<()> {
-        let outputs = self.files().map(|(_, path)| path).chain(&self.errors);
-        for (output, real) in outputs.filter_map(|output| Some((output, output.canonicalize().ok()?))) {
-            // A folder that is read may hold an earlier report, which is no data.
-            let is_data =
-                !real.extension().is_some_and(|extension| ["html", "md", "tex"].iter().any(|own| extension == *own));
-            let holds = |input: PathBuf| input == real || (is_data && real.starts_with(input));
-            let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(holds));
-            ensure!(!is_input, "{}: this is an input; give the report another name", output.display());
-        }
-        Ok(())
+        spare(self.files().map(|(_, path)| path).chain(&self.errors), inputs)
     }
 
     /// Writes the files that were asked for, then prints the scores, with the notes on standard error.

@@ -154,7 +154,7 @@ fn hashed(input: &Input, role: Role) -> Result<InputFile, Error> {
     Ok(InputFile { role, name: input.name().into(), sha256 })
 }
 
-fn context(library: &Library, roles: &Roles) -> Context {
+pub(crate) fn context(library: &Library, roles: &Roles) -> Context {
     let known = library.recordings().iter().map(|recording| {
         let known = Known { frames: Some(recording.frames), fps: recording.fps, subject: recording.subject.clone() };
         (recording.name.clone(), known)

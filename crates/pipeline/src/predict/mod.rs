@@ -1,15 +1,22 @@
 //! Runs a model on recordings.
 
+mod batch;
+mod choose;
 mod gaps;
 mod lift;
 mod live;
 mod prediction;
 mod predictor;
+mod results;
 mod slide;
 mod steps;
 
 use std::num::NonZeroUsize;
 
+pub use batch::{Batch, Shard, time_left};
+#[cfg(not(target_arch = "wasm32"))]
+pub use choose::bundled_model;
+pub use choose::{Models, open_checkpoint};
 use fallscope_core::Probabilities;
 pub use fallscope_engine::{Backend, Choice, Engine, Options as EngineOptions};
 pub use fallscope_models::{
@@ -21,6 +28,7 @@ pub use fallscope_models::{
 use fallscope_score::ProtocolName;
 pub use prediction::Prediction;
 pub use predictor::Predictor;
+pub use results::{FRAME_HEADER, onnx, probabilities_npy, result_pickle, write_frame_rows};
 use serde::{Deserialize, Serialize};
 
 /// How to run a model.
@@ -56,12 +64,12 @@ pub struct Progress<'a> {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A model file cannot be used.
-    #[error("{path}: {source}")]
+    #[error("{path}: {problem}")]
     File {
         /// The file.
         path: String,
         /// What is wrong with it.
-        source: Box<fallscope_models::Error>,
+        problem: Box<fallscope_models::Error>,
     },
     /// The model cannot run on this recording.
     #[error(transparent)]
@@ -72,6 +80,9 @@ pub enum Error {
     /// The processor failed.
     #[error(transparent)]
     Engine(#[from] fallscope_engine::Error),
+    /// The recordings to predict cannot be told, or the truth does not fit them.
+    #[error(transparent)]
+    Score(#[from] crate::evaluate::EvaluateError),
     /// What was asked for does not go together.
     #[error("{0}")]
     Request(String),

@@ -3,6 +3,7 @@
 mod classes;
 mod frames;
 mod lengths;
+pub(crate) mod members;
 mod names;
 mod pairing;
 mod side;
