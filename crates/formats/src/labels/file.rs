@@ -59,7 +59,8 @@ pub(super) fn first_line(bytes: &[u8]) -> &[u8] {
     &bytes[..end + usize::from(bytes[..end].ends_with(b"\r") && bytes.get(end) == Some(&b'\n'))]
 }
 
-fn split_lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// The lines with their line ends.
+pub(crate) fn split_lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || bytes.split_off(..first_line(bytes).len()).filter(|line| !line.is_empty()))
 }
 

@@ -31,6 +31,7 @@ use std::fmt;
 use fallscope_core::Annotations;
 
 use self::file::File;
+pub(crate) use self::file::split_lines;
 pub use self::{
     array::{from_array, from_logits},
     lists::read_split,

@@ -29,6 +29,11 @@ pub struct PoseFile {
 }
 
 impl PoseFile {
+    /// Whether nobody at all was found.
+    pub fn is_empty(&self) -> bool {
+        self.clips.iter().all(|clip| matches!(&clip.body, Body::Parsed(detections) if detections.sightings.is_empty()))
+    }
+
     pub(super) fn new(format: &'static str, clips: Vec<Clip>) -> Self {
         Self { format, clips, ..Self::default() }
     }
@@ -160,8 +165,25 @@ impl Detections {
         Ok(())
     }
 
+    /// Pads with missing joints whichever is shorter, `values` or the people so far, for a format that can skip joints.
+    pub fn widen(&mut self, values: &mut Vec<f32>, channels: usize) -> Result<()> {
+        let width = self.joints * self.channels;
+        if channels == self.channels && values.len() > width {
+            if self.sightings.len() * (values.len() - width) > 1 << 20 {
+                return Err(Error::new("a person has joints that the many before have not"));
+            }
+            let padded = |row: &[f32]| {
+                row.iter().copied().chain(std::iter::repeat(f32::NAN)).take(values.len()).collect::<Vec<_>>()
+            };
+            (self.values, self.joints) = (self.rows().flat_map(padded).collect(), values.len() / channels);
+        } else if channels == self.channels {
+            values.resize(width, f32::NAN);
+        }
+        Ok(())
+    }
+
     /// Each person's (joint, channel) numbers in turn.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f32]> {
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, f32> {
         self.values.chunks_exact((self.joints * self.channels).max(1))
     }
 }

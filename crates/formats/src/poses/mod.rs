@@ -6,6 +6,7 @@ mod catalogue;
 mod clip;
 mod convention;
 mod draft;
+mod frames;
 mod hints;
 mod npz;
 mod pickled;
@@ -14,6 +15,7 @@ mod record;
 mod sample;
 mod settle;
 mod skeleton;
+mod text;
 mod truth;
 
 use self::clip::Detections;
@@ -21,9 +23,11 @@ pub use self::{
     axes::Axes,
     catalogue::Catalogue,
     clip::{Clip, PoseFile, Stated},
+    frames::join as join_frames,
     hints::{Answer, Assumption, Hints, Person, Preview, Question, Setting, Third, Units, Up},
     npz::{read as read_npz, read_array},
     pickled::read as read_pickle,
     plan::Plan,
     settle::{Planned, plan},
+    text::read as read_text,
 };

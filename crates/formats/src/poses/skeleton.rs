@@ -55,7 +55,7 @@ pub(super) fn ranked(poses: &Track) -> Vec<(Layout, f32)> {
 
 /// The skeleton that joint names, the user or the file state.
 pub(super) fn stated(joints: usize, stated: &Stated, hints: &Hints) -> Result<Option<Skeleton>> {
-    if let Some(named) = &stated.joints {
+    if let Some(named) = stated.joints.as_ref().filter(|named| named.len() == joints) {
         let mapped = || Layout::nearest(named).map(|layout| Skeleton::mapped(named, layout));
         if let Some(skeleton) = Layout::of_joints(named).map(Skeleton::plain).or_else(mapped) {
             return Ok(Some(skeleton));

@@ -29,10 +29,9 @@ pub(super) fn gather(files: &mut Vec<Opened>) {
         }
         let is_pose = |file: &Opened| below(&file.path, table.folder()).is_some_and(|path| path.starts_with("poses/"));
         if table.in_folder && files.iter().any(is_pose) {
-            let folder = if table.folder().is_empty() { "." } else { table.folder() };
-            let mut whole = Opened { path: folder.to_owned(), inputs: Vec::new(), content: Content::Skipped };
-            whole.content = Content::Poses(merge(files, &mut whole.inputs, table.folder(), &catalogue));
-            files.insert(0, whole);
+            let mut inputs = Vec::new();
+            let whole = merge(files, &mut inputs, table.folder(), &catalogue);
+            files.insert(0, Opened::new(table.folder(), inputs, Content::Poses(whole)));
             index = 0;
         } else if is_used {
             files.remove(index);

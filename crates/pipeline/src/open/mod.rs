@@ -1,6 +1,7 @@
 //! Opens whatever the user gives, works out what each file is, and loads recordings on demand.
 
 mod dataset;
+mod frames;
 mod listing;
 mod recognise;
 mod summary;
@@ -79,7 +80,7 @@ impl Library {
         hints: Hints,
         report: impl AsyncFnMut(Progress) -> ControlFlow<()>,
     ) -> Option<Self> {
-        let mut opened = recognise::read_all(inputs, report).await?;
+        let mut opened = frames::gather(recognise::read_all(inputs, report).await?);
         dataset::gather(&mut opened);
         Some(Self { listing: Listing::new(&opened, &hints), opened, hints })
     }
@@ -187,12 +188,16 @@ impl Library {
     pub fn sha256(&self, path: &str) -> Result<String, Error> {
         const BLOCK: u64 = 1 << 20;
         let file = self.opened.iter().find(|file| file.path == path);
+        let file = file.ok_or_else(|| Error::new("the file is not open").in_file(path))?;
+        if let Some(known) = file.sha256.get() {
+            return Ok(known.clone());
+        }
         let mut hash = Sha256::new();
-        for input in &file.ok_or_else(|| Error::new("the file is not open").in_file(path))?.inputs {
+        for input in &file.inputs {
             for offset in (0..input.len()).step_by(BLOCK as usize) {
                 hash.update(input.slice(offset, BLOCK.min(input.len() - offset))?.bytes()?);
             }
         }
-        Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+        Ok(file.sha256.get_or_init(|| hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()).clone())
     }
 }

@@ -1,6 +1,6 @@
 //! Works out by content what each input is, and reads it.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, sync::OnceLock};
 
 use fallscope_core::limits;
 use fallscope_formats::{
@@ -49,16 +49,17 @@ pub(super) struct Opened {
     /// The file, or the files that make the whole.
     pub inputs: Vec<Input>,
     pub content: Content,
+    /// The hash of the inputs, once it has been asked for.
+    pub sha256: OnceLock<String>,
 }
 
 impl Opened {
-    fn new(input: Input, content: Result<Content>) -> Self {
-        let content = content.unwrap_or_else(|error| Content::Failed(error.in_file(&input.path)));
-        Self { path: input.path.clone(), inputs: vec![input], content }
+    pub fn new(path: &str, inputs: Vec<Input>, content: Content) -> Self {
+        Self { path: if path.is_empty() { "." } else { path }.to_owned(), inputs, content, sha256: OnceLock::new() }
     }
 
     pub fn failed(error: Error) -> Self {
-        Self { path: error.path.clone().unwrap_or_default(), inputs: Vec::new(), content: Content::Failed(error) }
+        Self::new(&error.path.clone().unwrap_or_default(), Vec::new(), Content::Failed(error))
     }
 }
 
@@ -105,7 +106,8 @@ pub(super) async fn read_all(
             Err(error) => Err(error),
         };
         done += weight;
-        opened.push(Opened::new(input, content));
+        let content = content.unwrap_or_else(|error| Content::Failed(error.in_file(&input.path)));
+        opened.push(Opened::new(&input.path.clone(), vec![input], content));
     }
     Some(opened)
 }
@@ -245,6 +247,9 @@ fn from_pickle(pickle: &Pickle, input: &Input) -> Result<Content> {
 fn from_text(input: &Input) -> Result<Content> {
     input.check_size(limits::TEXT_BYTES)?;
     let bytes = input.bytes()?;
+    if let Some(poses) = poses::read_text(input, &bytes)? {
+        return Ok(Content::Poses(poses));
+    }
     if let Some(catalogue) = Catalogue::read(&bytes)? {
         return Ok(Content::Catalogue(catalogue));
     }
