@@ -139,7 +139,8 @@ impl Roles {
         Ok(())
     }
 
-    pub(super) fn truth_files<'a>(&self, library: &'a Library) -> Vec<&'a Labels> {
+    /// The files that hold the truth.
+    pub fn truth_files<'a>(&self, library: &'a Library) -> Vec<&'a Labels> {
         let everything = [String::new()];
         let mut files =
             claimed(library, if self.truth.is_empty() { &everything } else { &self.truth }, &self.predictions);

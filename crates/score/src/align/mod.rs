@@ -195,6 +195,8 @@ impl Aligner<'_> {
         let is_fall = |class| predicted.class(class).is_some_and(|class| is_fall(self.classes.names.name(class)));
         let fall_levels = entry.labels.probabilities.as_ref().and_then(|probabilities| {
             let columns: Vec<_> = entry.file.classes.iter().filter(|&(id, _)| is_fall(id)).map(|(id, _)| id).collect();
+            // A long run may keep only the probability of a fall, to save memory.
+            let columns = if probabilities.classes == 1 && !columns.is_empty() { vec![ClassId(0)] } else { columns };
             Some(fitted.placement.apply(&curve::levels(probabilities, &columns)?))
         });
         let (own, own_renaming) = self.own;

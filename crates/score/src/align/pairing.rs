@@ -78,7 +78,8 @@ pub(super) fn pair<'a>(
         let lacking = |index: &usize| wanted[*index] && !found.contains_key(index) && has_rows(&all[*index], settings);
         let missing: Vec<String> = (0..all.len()).filter(lacking).map(|index| all[index].name.into()).collect();
         let shared = found.keys().any(|&index| wanted[index]);
-        if (!missing.is_empty() || !extra.is_empty()) && !(settings.common && shared) {
+        let settled = (missing.is_empty() && extra.is_empty()) || (settings.common && shared);
+        if !settled {
             let is_predicted = |split: &&Split| {
                 (0..all.len()).all(|index| match all[index].splits.contains(&split.name) {
                     true => found.contains_key(&index) || !has_rows(&all[index], settings),

@@ -62,6 +62,9 @@ fn the_curve_trades_false_alarms_for_misses() {
         curve.iter().find(|point| point.threshold == threshold).map(|point| (point.events.tp, point.events.fp))
     };
     assert_eq!([0.2, 0.3, 0.9, 0.95].map(at), [(2, 1), (2, 0), (1, 0), (0, 0)].map(Some));
+
+    predicted.recordings[0].probabilities = Some(Probabilities { classes: 1, values: (0..360).map(fall).collect() });
+    assert_eq!(scored(&letters(&falls_at(&[100, 200])), &predicted, &Settings::default()).fall_curve, curve);
 }
 
 #[test]

@@ -71,8 +71,7 @@ pub fn clusters(labels: &[u8], limit: usize) -> Vec<(usize, usize)> {
         let dense = |last: usize| {
             5 * labels[first..=last].iter().filter(|&&label| label == b'f').count() >= 4 * (last - first + 1)
         };
-        let last =
-            (first..labels.len()).take(limit).filter(|&last| labels[last] == b'f' && dense(last)).last().unwrap();
+        let last = (first..labels.len()).take(limit).rfind(|&last| labels[last] == b'f' && dense(last)).unwrap();
         clusters.push((first, last));
         from = last + 1;
     }
