@@ -9,7 +9,7 @@ mod tests;
 use std::{borrow::Cow, collections::BTreeMap};
 
 pub use class_map::{parse_class_map, read_class_map};
-use fallscope_core::Annotations;
+use fallscope_core::{Annotations, Gaps};
 use fallscope_formats::{
     Error, Input,
     labels::{read_split, write_segments},
@@ -133,13 +133,39 @@ pub fn describe_truth(library: &Library, roles: &Roles, settings: &Settings) -> 
     let files: Vec<_> = roles.truth_files(library).into_iter().map(|labels| Read::new(labels, library)).collect();
     let truth = truth_sources(&files, roles);
     let itself = Submission { name: Role::Truth.to_string(), sources: truth.clone(), ..Submission::default() };
-    let settings = Settings {
-        predicted: settings.truth.clone(),
+    let Settings { truth: side, protocol, gaps, overlaps, split, trim, .. } = settings.clone();
+    let mut settings = Settings {
+        protocol: Protocol::named(protocol.name),
+        truth: side.clone(),
+        predicted: side,
         fps: settings.fps.or(library.hints().fps),
-        gaps: settings.gaps.or(Some(fallscope_core::Gaps::Unlabelled)),
-        ..settings.clone()
+        gaps,
+        overlaps,
+        split,
+        trim,
+        ..Settings::default()
     };
-    Ok(fallscope_score::evaluate(&truth, &[itself], &context(library, roles), &settings)?)
+    let (context, itself) = (context(library, roles), [itself]);
+    match fallscope_score::evaluate(&truth, &itself, &context, &settings) {
+        // What is marked can be described without knowing what the rest is.
+        Err(error) if matches!(*error.problem, Problem::OneClass { .. }) => {
+            settings.gaps = Some(Gaps::Unlabelled);
+            Ok(fallscope_score::evaluate(&truth, &itself, &context, &settings)?)
+        }
+        outcome => Ok(outcome?),
+    }
+}
+
+/// Fails on a fault that the truth has by itself, so that it shows before a long run and not after it.
+pub fn check_truth(library: &Library, roles: &Roles, settings: &Settings) -> Result<(), EvaluateError> {
+    let fills_gaps = roles.truth_files(library).iter().any(|file| file.annotations.gaps == Some(Gaps::Other));
+    match describe_truth(library, roles, settings) {
+        // A file that says "no fall" has no frames until the predictions give it a length.
+        Err(EvaluateError::Score(error)) if fills_gaps && matches!(*error.problem, Problem::NothingLabelled { .. }) => {
+            Ok(())
+        }
+        outcome => outcome.map(drop),
+    }
 }
 
 fn truth_sources<'a>(files: &'a [Read], roles: &'a Roles) -> Vec<Source<'a>> {

@@ -87,3 +87,13 @@ fn a_class_map_reads_the_same_typed_or_saved() {
     assert!(error.to_string().contains("line 2"), "{error}");
     assert!(parse_class_map("safer-to-nothing").is_err());
 }
+
+#[test]
+fn truth_that_marks_one_class_or_none_passes_its_own_check() {
+    for truth in ["0\n0\n1,1,10,20,60,200\n", "first_frame,last_frame,label\n3,8,fall\n"] {
+        let library = library(&[("truth.txt", truth)]);
+        check_truth(&library, &Roles::guess(&library), &Settings::default()).unwrap();
+    }
+    let library = library(&[("truth.txt", "first_frame,last_frame,label\n3,8,fall\n5,9,walk\n")]);
+    assert!(check_truth(&library, &Roles::guess(&library), &Settings::default()).is_err());
+}
