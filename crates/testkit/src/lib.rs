@@ -24,12 +24,16 @@ pub fn reference_data(path: &str) -> Option<PathBuf> {
     let root = std::env::var_os("FALLSCOPE_DATA").map_or_else(|| repository().join("../shared"), PathBuf::from);
     let found = Some(root.join(path)).filter(|path| path.exists());
     if found.is_none() {
-        let thread = std::thread::current();
-        // Written past the test harness, which would hide `eprintln!` for a test that passes.
-        writeln!(std::io::stderr(), "skipped {}: needs {path}; set FALLSCOPE_DATA", thread.name().unwrap_or("a test"))
-            .ok();
+        skip(&format!("{path}; set FALLSCOPE_DATA"));
     }
     found
+}
+
+/// Reports the calling test as skipped for want of something.
+pub fn skip(needs: &str) {
+    let thread = std::thread::current();
+    // Written past the test harness, which would hide `eprintln!` for a test that passes.
+    writeln!(std::io::stderr(), "skipped {}: needs {needs}", thread.name().unwrap_or("a test")).ok();
 }
 
 /// Fails unless the two have one length and differ by at most `tolerance` everywhere. NaN matches only NaN.
