@@ -1,5 +1,7 @@
 //! Tests and linters.
 
+use std::env;
+
 use anyhow::Result;
 use clap::ValueEnum;
 
@@ -34,10 +36,17 @@ pub enum Language {
 }
 
 /// Runs one group of tests, or all.
-pub fn test(only: Option<Tests>) -> Result<()> {
+pub fn test(only: Option<Tests>, slow: bool) -> Result<()> {
     if only != Some(Tests::Browser) {
         tools::vulkan()?;
-        command("cargo").args(["test", "--no-fail-fast"]).args(NATIVE).run()?;
+        let mut cargo = command("cargo");
+        cargo.args(["test", "--no-fail-fast"]).args(NATIVE).arg("--").args(slow.then_some("--include-ignored"));
+        match tools::python() {
+            Ok(python) => _ = cargo.env("FALLSCOPE_PYTHON", python),
+            Err(cause) if env::var_os("CI").is_some() => return Err(cause),
+            Err(cause) => eprintln!("The comparison with ONNX Runtime will be skipped: {cause:#}"),
+        }
+        cargo.run()?;
     }
     if only != Some(Tests::Native) {
         let (node, chromium) = (Tools::node(root())?, tools::chromium()?);

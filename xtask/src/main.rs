@@ -1,5 +1,6 @@
 //! Set-up, builds, tests and benchmarks. Each task installs the tools that it lacks.
 
+mod bench;
 mod checks;
 mod install;
 mod page;
@@ -29,12 +30,17 @@ enum Task {
     Test {
         /// Only these
         part: Option<checks::Tests>,
+        /// Also run the tests that take minutes
+        #[arg(long)]
+        slow: bool,
     },
     /// Run the formatters' checks, the linters and the type checkers
     Lint {
         /// Only for this language
         language: Option<checks::Language>,
     },
+    /// Time Fallscope beside its peers
+    Bench(bench::Bench),
 }
 
 fn main() -> Result<()> {
@@ -44,8 +50,9 @@ fn main() -> Result<()> {
             page::build()?;
             build_cli().map(drop)
         }
-        Task::Test { part } => checks::test(part),
+        Task::Test { part, slow } => checks::test(part, slow),
         Task::Lint { language } => checks::lint(language),
+        Task::Bench(bench) => bench.run(),
     }
 }
 

@@ -122,6 +122,15 @@ pub fn chromium() -> Result<PathBuf> {
     installed().context(remedy)
 }
 
+/// A Python with the peers of `bench/requirements.txt`.
+pub fn python() -> Result<PathBuf> {
+    if let Some(python) = env::var_os("FALLSCOPE_PYTHON") {
+        return Ok(python.into());
+    }
+    let requirements = fs::read_to_string(root().join("bench/requirements.txt"))?;
+    install::python("python-peers", &requirements.split_whitespace().collect::<Vec<_>>())
+}
+
 /// Sees that wgpu will find an adapter. Windows and macOS always have one; Linux needs a Vulkan driver.
 pub fn vulkan() -> Result<()> {
     let has_driver = ["/usr/share/vulkan/icd.d", "/etc/vulkan/icd.d"]

@@ -4,6 +4,7 @@ mod eval;
 mod export;
 mod input;
 mod inspect;
+mod measure;
 mod model;
 mod models;
 mod output;
@@ -36,6 +37,8 @@ enum Command {
     Keypoints(score::keypoints::Args),
     Models(models::Args),
     Export(export::Args),
+    #[command(hide = true)]
+    Measure(Box<measure::Args>),
 }
 
 /// Tells the user what went wrong, on standard error.
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Command::Keypoints(args) => score::keypoints::run(&args),
         Command::Models(args) => models::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Measure(args) => measure::run(&args),
     };
     outcome.unwrap_or_else(|error| {
         // The reader, `head` perhaps, has all that it wanted.

@@ -22,16 +22,18 @@ fn postures(class: &str) -> (u8, u8) {
     const BENT: u8 = 2;
     const SEATED: u8 = 4;
     const LYING: u8 = 8;
-    const ANY: u8 = UPRIGHT | BENT | SEATED | LYING;
+    /// Where a fall leaves somebody, lying or sitting.
+    const FALLEN: u8 = 16;
+    const ANY: u8 = u8::MAX;
     match LabelSet::key(class).as_str() {
         "stand" | "standactivity" | "walk" | "run" | "jump" | "reach" | "unstable" => (UPRIGHT, UPRIGHT),
-        "sit" | "sitactivity" => (SEATED, SEATED),
-        "liedown" => (LYING, LYING),
+        "sit" | "sitactivity" => (SEATED | FALLEN, SEATED),
+        "liedown" => (LYING | FALLEN, LYING),
         "bend" => (UPRIGHT | SEATED, BENT),
         "sittingdown" => (UPRIGHT | BENT, SEATED),
         "lyingdown" => (UPRIGHT | BENT | SEATED, LYING),
-        "gettingup" => (BENT | SEATED | LYING, UPRIGHT | SEATED),
-        "fall" => (ANY, SEATED | LYING),
+        "gettingup" => (BENT | SEATED | LYING | FALLEN, UPRIGHT | SEATED),
+        "fall" => (ANY, FALLEN),
         _ => (ANY, ANY),
     }
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod choose;
+mod exported;
 mod gaps;
 mod lift;
 mod live;
@@ -17,6 +18,7 @@ pub use batch::{Batch, Shard, time_left};
 #[cfg(not(target_arch = "wasm32"))]
 pub use choose::bundled_model;
 pub use choose::{Models, open_checkpoint};
+pub use exported::{Exported, exported_windows};
 use fallscope_core::Probabilities;
 pub use fallscope_engine::{Backend, Choice, Engine, Options as EngineOptions};
 pub use fallscope_models::{

@@ -1,0 +1,92 @@
+//! Times Fallscope beside its peers. A suite is one file here and one line in [`Suite`].
+//!
+//! A suite checks that both sides give the same result before it times them.
+
+mod models;
+mod table;
+
+use std::{fs, path::PathBuf, time::Instant};
+
+use anyhow::{Result, ensure};
+use clap::{Args, Subcommand};
+
+use crate::{shell, tools};
+
+/// What `cargo xtask bench` takes.
+#[derive(Args)]
+pub struct Bench {
+    #[command(subcommand)]
+    suite: Option<Suite>,
+    /// Time the programs as they were last built
+    #[arg(long, global = true)]
+    no_build: bool,
+}
+
+#[derive(Subcommand)]
+enum Suite {
+    /// A network beside ONNX Runtime, natively and in the browser
+    Models(models::Options),
+}
+
+impl Bench {
+    /// Runs the chosen suite, or all with their defaults, and prints Markdown tables.
+    pub fn run(&self) -> Result<()> {
+        let all = [Suite::Models(models::Options::default())];
+        self.suite.as_ref().map_or(&all[..], std::slice::from_ref).iter().try_for_each(|suite| match suite {
+            Suite::Models(options) => models::run(self, options),
+        })
+    }
+
+    /// The optimised command-line tool.
+    fn cli(&self) -> Result<PathBuf> {
+        if self.no_build { Ok(shell::built("release/fallscope")) } else { crate::build_cli() }
+    }
+
+    /// An empty folder for a suite's generated inputs, which is removed when it is dropped.
+    fn scratch(&self) -> Result<tempfile::TempDir> {
+        fs::create_dir_all(shell::target())?;
+        Ok(tempfile::Builder::new().prefix("bench-").tempdir_in(shell::target())?)
+    }
+
+    /// A Python that has the peers of `bench/requirements.txt`.
+    fn python(&self) -> Result<PathBuf> {
+        tools::python()
+    }
+}
+
+/// The seconds that each of several runs took.
+struct Timing(Vec<f64>);
+
+impl Timing {
+    /// Times `repeats` runs, after one that fills the caches.
+    #[allow(dead_code, reason = "for suites that time whole commands")]
+    fn of(repeats: usize, mut work: impl FnMut() -> Result<()>) -> Result<Self> {
+        work()?;
+        let timed = |_| {
+            let start = Instant::now();
+            work().map(|()| start.elapsed().as_secs_f64())
+        };
+        Self::new((0..repeats).map(timed).collect::<Result<_>>()?)
+    }
+
+    fn new(mut seconds: Vec<f64>) -> Result<Self> {
+        ensure!(!seconds.is_empty(), "nothing was timed");
+        seconds.sort_by(f64::total_cmp);
+        Ok(Self(seconds))
+    }
+
+    fn median(&self) -> f64 {
+        (self.0[(self.0.len() - 1) / 2] + self.0[self.0.len() / 2]) / 2.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_slow_run_does_not_move_the_median() {
+        assert_eq!(Timing::new(vec![90.0, 1.0, 2.0]).unwrap().median(), 2.0);
+        assert_eq!(Timing::new(vec![90.0, 1.0, 2.0, 3.0]).unwrap().median(), 2.5);
+    }
+}
