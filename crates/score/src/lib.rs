@@ -18,6 +18,7 @@ mod published;
 mod report;
 mod rows;
 mod scores;
+mod scoring;
 mod selection;
 mod settings;
 mod tally;

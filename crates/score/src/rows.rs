@@ -20,14 +20,24 @@ pub(crate) struct Piece {
 /// Cuts two timelines of one length wherever either changes.
 pub(crate) fn pieces(truth: &Timeline, predicted: &Timeline) -> Vec<Piece> {
     let mut pieces = Vec::with_capacity(truth.segments().len() + predicted.segments().len());
-    let (mut left, mut right) = (truth.runs().peekable(), predicted.runs().peekable());
-    while let (Some(&(a, truth)), Some(&(b, predicted))) = (left.peek(), right.peek()) {
-        let span = a.intersect(b);
-        pieces.push(Piece { span, truth, predicted });
-        left.next_if(|(run, _)| run.end == span.end);
-        right.next_if(|(run, _)| run.end == span.end);
+    let (mut runs, mut start) = (predicted.runs(), 0);
+    let mut run = runs.next();
+    for (outer, truth) in truth.runs() {
+        while let Some((inner, predicted)) = run.filter(|_| start < outer.end) {
+            let end = inner.end.min(outer.end);
+            pieces.push(Piece { span: Span::new(start, end), truth, predicted });
+            start = end;
+            if end == inner.end {
+                run = runs.next();
+            }
+        }
     }
     pieces
+}
+
+/// A label's place in a table by class, where no label has the first.
+pub(crate) fn slot(label: Option<ClassId>) -> usize {
+    label.map_or(0, |class| class.index() + 1)
 }
 
 /// One recording as a protocol sees it.
@@ -81,20 +91,28 @@ fn without_first_frames(truth: &Timeline, falls: &[bool]) -> Timeline {
 /// The commonest label among the frames `row + voters` for each row; a tie goes to the one that occurs first.
 fn vote(truth: &Timeline, voters: &[usize], rows: usize) -> Timeline {
     let runs: Vec<_> = truth.runs().collect();
+    let advance = |run: &mut usize, frame: usize| {
+        *run += runs[*run..].iter().take_while(|(span, _)| span.end <= frame).count();
+        runs[*run]
+    };
+    // Among an odd number of evenly spaced voters, a run this long has the majority whenever it has the middle one.
+    let middle = voters.len() / 2;
+    let decisive = (voters.len() % 2 == 1).then(|| (middle + 1) * (voters[middle] - voters[middle.saturating_sub(1)]));
+
     let (mut voted, mut at) = (Timeline::default(), vec![0; voters.len()]);
     while voted.frames() < rows {
         let row = voted.frames();
-        // The outcome holds until some voter reaches the end of its run.
-        let mut steady = rows - row;
-        for (at, voter) in at.iter_mut().zip(voters) {
-            while runs[*at].0.end <= row + voter {
-                *at += 1;
-            }
-            steady = steady.min(runs[*at].0.end - row - voter);
+        let (span, label) = advance(&mut at[middle], row + voters[middle]);
+        if decisive.is_some_and(|frames| span.len() >= frames) {
+            voted.push(label, (span.end - voters[middle]).min(rows) - row);
+            continue;
         }
+        // The outcome holds until some voter reaches the end of its run.
+        let ends = at.iter_mut().zip(voters).map(|(run, voter)| advance(run, row + voter).0.end - voter);
+        let end = ends.fold(rows, usize::min);
         let ballots = || at.iter().map(|&run| runs[run].1);
         let winner = ballots().rev().max_by_key(|&label| ballots().filter(|&other| other == label).count());
-        voted.push(winner.flatten(), steady);
+        voted.push(winner.flatten(), end - row);
     }
     voted
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Evaluation, Grouping, Overlap, Reason,
     align::Recording,
-    metrics::{segments::Run, tolerance::forgiven},
+    metrics::segments::Run,
     rows::{Piece, Rows},
     tally::Rules,
 };
@@ -152,12 +152,11 @@ impl Evaluation {
         };
         let scored = |wanted: &dyn Fn(&Piece) -> bool| {
             let mut spans: Vec<Span> = Vec::new();
-            for piece in forgiven(&rows.pieces(), rules.protocol.tolerance).into_iter().filter(wanted) {
-                match spans.last_mut() {
-                    Some(last) if last.end == piece.span.start => last.end = piece.span.end,
-                    _ => spans.push(piece.span),
-                }
-            }
+            rules.scored(&rows.pieces(), |piece| match spans.last_mut() {
+                _ if !wanted(&piece) => {}
+                Some(last) if last.end == piece.span.start => last.end = piece.span.end,
+                _ => spans.push(piece.span),
+            });
             spans
         };
         match selection {

@@ -12,9 +12,9 @@ use crate::{
         events::{Events, clusters},
         median, ratio,
         segments::Segments,
-        tolerance::forgiven,
+        tolerance::forgive,
     },
-    rows::{Piece, Rows},
+    rows::{Piece, Rows, slot},
 };
 
 /// A protocol with the classes that it is applied to.
@@ -117,12 +117,13 @@ impl<'a> Rules<'a> {
         Self { protocol, background, falls: classes.names().iter().map(|name| is_fall(name)).collect() }
     }
 
-    /// Whether both give the same tallies, though they may score them differently.
+    /// Whether both count alike but for their tolerance, though they may score the counts differently.
     pub fn counts_like(&self, other: &Self) -> bool {
         let counting = |protocol: &Protocol| Protocol {
             name: self.protocol.name,
             averaging: Averaging::Pooled,
             background: Vec::new(),
+            tolerance: 0,
             ..protocol.clone()
         };
         self.background == other.background && counting(self.protocol) == counting(other.protocol)
@@ -144,47 +145,62 @@ impl<'a> Rules<'a> {
         Events::new(&self.fall_clusters(&rows.truth), &self.fall_clusters(&rows.predicted), self.protocol)
     }
 
-    pub fn tally(&self, recording: &Recording) -> Tally {
-        let (rows, thresholds) = (self.rows(recording), &self.protocol.thresholds);
+    /// Visits the rows that frame scores count.
+    pub fn scored(&self, pieces: &[Piece], visit: impl FnMut(Piece)) {
+        forgive(pieces, self.protocol.tolerance, self.falls.len(), visit);
+    }
+
+    /// Counts a recording at each of several tolerances, which share all but their frame counts. `visit` is shown
+    /// the rows that each counts.
+    pub fn tally(&self, recording: &Recording, tolerances: &[usize], mut visit: impl FnMut(Piece)) -> Vec<Tally> {
+        let rows = self.rows(recording);
         let pieces = rows.pieces();
-        let mut tally = Tally { unlabelled: rows.frames.len() as u64, ..Tally::default() };
-        let scored = forgiven(&pieces, self.protocol.tolerance);
-        for piece in &scored {
-            let frames = piece.span.len() as u64;
-            tally.unlabelled -= frames;
-            if piece.truth == piece.predicted {
-                tally.class(piece.truth, thresholds.len()).frames.tp += frames;
-            } else {
-                tally.class(piece.truth, thresholds.len()).frames.fn_ += frames;
-                tally.class(piece.predicted, thresholds.len()).frames.fp += frames;
-            }
-        }
+        let labelled: usize = rows.truth.segments().iter().map(|run| run.span.len()).sum();
+        let mut shared =
+            Tally { unlabelled: (rows.frames.len() - labelled) as u64, ..self.tally_falls(recording, &rows) };
 
-        let segments = self.segments(&pieces);
-        let matches: Vec<_> = thresholds.iter().map(|&threshold| segments.matched(threshold)).collect();
-        for (index, run) in segments.truth.iter().enumerate() {
-            for (counts, (found, _)) in tally.class(run.class, thresholds.len()).segments.iter_mut().zip(&matches) {
-                *(if found[index] { &mut counts.tp } else { &mut counts.fn_ }) += 1;
-            }
-        }
-        for (index, run) in segments.predicted.iter().enumerate() {
-            for (counts, (_, right)) in tally.class(run.class, thresholds.len()).segments.iter_mut().zip(&matches) {
-                counts.fp += u64::from(!right[index]);
-            }
-        }
-        if !scored.is_empty() {
+        let (segments, slots) = (self.segments(&pieces), self.falls.len() + 1);
+        let by_threshold: Vec<_> = self.protocol.thresholds.iter().map(|&at| segments.counts(at, slots)).collect();
+        if labelled > 0 {
             let score = edit::score(&segments.truth, &segments.predicted);
-            (tally.edit, tally.edit_skipped) = (Mean::of([score]), score.is_none());
+            (shared.edit, shared.edit_skipped) = (Mean::of([score]), score.is_none());
         }
 
-        let events = self.events(&rows);
-        let rate = recording.fps.map_or(f64::INFINITY, |fps| fps.get());
+        let at_tolerance = |&tolerance: &usize| {
+            let mut frames = vec![Counts::default(); slots];
+            forgive(&pieces, tolerance, self.falls.len(), |piece| {
+                let rows = piece.span.len() as u64;
+                let right = rows * u64::from(piece.truth == piece.predicted);
+                frames[slot(piece.truth)] += Counts { tp: right, fp: 0, fn_: rows - right };
+                frames[slot(piece.predicted)].fp += rows - right;
+                visit(piece);
+            });
+            let labels = [None].into_iter().chain((0..).map(|id| Some(ClassId(id)))).zip(frames);
+            let occurs =
+                |&(label, frames): &(_, Counts)| [frames, by_threshold[0][slot(label)]] != [Counts::default(); 2];
+            let class = |(label, frames)| {
+                (
+                    label,
+                    ClassTally { frames, segments: by_threshold.iter().map(|counts| counts[slot(label)]).collect() },
+                )
+            };
+            let mut tally = Tally { classes: labels.filter(occurs).map(class).collect(), ..shared.clone() };
+            tally.means = averaged(&mut self.pooled(&tally)).map(|score| Mean::of([*score])).collect();
+            tally
+        };
+        tolerances.iter().map(at_tolerance).collect()
+    }
+
+    fn tally_falls(&self, recording: &Recording, rows: &Rows) -> Tally {
+        let (events, rate) = (self.events(rows), recording.fps.map_or(f64::INFINITY, |fps| fps.get()));
         let delays = events.found.iter().map(|(fall, alarm)| *alarm as f64 - fall.start as f64);
-        tally.delays = delays.map(|rows| (rows, rows / rate)).collect();
-        tally.falls = events.counts();
-        (tally.seconds, tally.untimed) = (rows.frames.len() as f64 / rate, recording.fps.is_none());
-        tally.means = averaged(&mut self.pooled(&tally)).map(|score| Mean::of([*score])).collect();
-        tally
+        Tally {
+            falls: events.counts(),
+            delays: delays.map(|rows| (rows, rows / rate)).collect(),
+            seconds: rows.frames.len() as f64 / rate,
+            untimed: recording.fps.is_none(),
+            ..Tally::default()
+        }
     }
 
     /// One class's frame scores, and whether they count in the macro means.

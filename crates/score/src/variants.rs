@@ -49,15 +49,23 @@ pub(crate) fn score_each(
     known: (&Protocol, &Tally),
 ) -> Vec<ProtocolScores> {
     let mut counted = vec![(Rules::new(known.0, classes), known.1.clone())];
+    let all: Vec<_> = protocols.iter().map(|protocol| Rules::new(protocol, classes)).collect();
     let mut scored = Vec::new();
-    for protocol in protocols {
-        let rules = Rules::new(protocol, classes);
-        let at = counted.iter().position(|(other, _)| other.counts_like(&rules)).unwrap_or_else(|| {
-            let tallies: Vec<_> = recordings.iter().map(|recording| rules.tally(recording)).collect();
-            counted.push((Rules::new(protocol, classes), Tally::sum(&tallies)));
-            counted.len() - 1
-        });
-        let total = &counted[at].1;
+    for rules in &all {
+        let protocol = rules.protocol;
+        let serves =
+            |(other, _): &(Rules, Tally)| other.counts_like(rules) && other.protocol.tolerance == protocol.tolerance;
+        if !counted.iter().any(serves) {
+            let mut kin: Vec<_> =
+                all.iter().filter(|other| other.counts_like(rules)).map(|other| other.protocol).collect();
+            kin.dedup_by_key(|protocol| protocol.tolerance);
+            let tolerances: Vec<_> = kin.iter().map(|protocol| protocol.tolerance).collect();
+            let tallies: Vec<_> =
+                recordings.iter().map(|recording| rules.tally(recording, &tolerances, drop)).collect();
+            let total = |at: usize| Tally::sum(tallies.iter().map(|tallies| &tallies[at]));
+            counted.extend(kin.iter().enumerate().map(|(at, protocol)| (Rules::new(protocol, classes), total(at))));
+        }
+        let Some((_, total)) = counted.iter().find(|entry| serves(entry)) else { continue };
         let f1 = total.classes.iter().filter_map(|(class, counts)| {
             Some((classes.name((*class)?).to_owned(), rules.class_scores(counts.frames).0.f1?))
         });

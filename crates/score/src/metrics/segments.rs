@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, fmt};
 use fallscope_core::{ClassId, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::{Overlap, Unlabelled, rows::Piece};
+use crate::{
+    Counts, Overlap, Unlabelled,
+    rows::{Piece, slot},
+};
 
 /// A maximal run of one side.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +76,8 @@ fn extend(runs: &mut Vec<Run>, run: Run) {
 
 impl Segments {
     pub fn new(pieces: &[Piece], unlabelled: Unlabelled, background: &[bool]) -> Self {
-        let (mut truth, mut predicted, mut kept) = (Vec::new(), Vec::new(), 0);
+        let (mut truth, mut predicted, mut kept) =
+            (Vec::with_capacity(pieces.len()), Vec::with_capacity(pieces.len()), 0);
         let counts = |class: Option<ClassId>| class.is_some_and(|class| !background[class.index()]);
         for piece in pieces.iter().filter(|piece| piece.truth.is_some() || unlabelled != Unlabelled::Dropped) {
             let (scored, rows) = (Span::new(kept, kept + piece.span.len()), piece.span);
@@ -126,6 +130,18 @@ impl Segments {
         };
         let right = self.best.iter().map(take).collect();
         (found, right)
+    }
+
+    /// The segments found, false and missed, by [`slot`].
+    pub fn counts(&self, threshold: Overlap, slots: usize) -> Vec<Counts> {
+        let ((found, right), mut counts) = (self.matched(threshold), vec![Counts::default(); slots]);
+        for (run, found) in self.truth.iter().zip(found) {
+            counts[slot(run.class)] += Counts { tp: found.into(), fp: 0, fn_: (!found).into() };
+        }
+        for (run, right) in self.predicted.iter().zip(right) {
+            counts[slot(run.class)].fp += u64::from(!right);
+        }
+        counts
     }
 
     /// The missed and the false segments, in order of time.

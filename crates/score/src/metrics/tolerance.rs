@@ -1,32 +1,36 @@
 //! SAFER's tolerance: a row's truth is rewritten to its prediction if a nearby row's truth is that class.
 
-use std::collections::BTreeMap;
-
 use fallscope_core::Span;
 
-use crate::rows::Piece;
+use crate::rows::{Piece, slot};
 
-/// The labelled pieces, with the truth rewritten wherever the predicted class is true within `tolerance` rows.
-pub(crate) fn forgiven(pieces: &[Piece], tolerance: usize) -> Vec<Piece> {
+/// Visits the labelled pieces in order, with the truth rewritten wherever the predicted class is true within
+/// `tolerance` rows.
+pub(crate) fn forgive(pieces: &[Piece], tolerance: usize, classes: usize, mut visit: impl FnMut(Piece)) {
     if tolerance == 0 {
-        return pieces.iter().copied().filter(|piece| piece.truth.is_some()).collect();
+        return pieces.iter().copied().filter(|piece| piece.truth.is_some()).for_each(visit);
     }
-    // For each piece, where its predicted class is next true.
-    let (mut next, mut starts) = (vec![None; pieces.len()], BTreeMap::new());
-    for (piece, next) in pieces.iter().zip(&mut next).rev() {
-        *next = piece.predicted.and_then(|class| starts.get(&Some(class)).copied());
-        starts.insert(piece.truth, piece.span.start);
+    // For each piece, the row from which the next true run of its predicted class excuses it.
+    let (mut excused, mut from) = (vec![0; pieces.len()], vec![usize::MAX; classes + 1]);
+    for (piece, excused) in pieces.iter().zip(&mut excused).rev() {
+        *excused = from[slot(piece.predicted)];
+        if piece.truth.is_some() {
+            from[slot(piece.truth)] = piece.span.start.saturating_sub(tolerance);
+        }
     }
-    let (mut forgiven, mut ends) = (Vec::with_capacity(pieces.len()), BTreeMap::new());
-    for (&piece, next) in pieces.iter().zip(next).filter(|(piece, _)| piece.truth.is_some()) {
+    // For each class, the row until which its last true run excuses it.
+    let mut until = vec![0; classes + 1];
+    for (&piece, excused) in pieces.iter().zip(excused).filter(|(piece, _)| piece.truth.is_some()) {
         let Span { start, end } = piece.span;
-        let last = ends.get(&piece.predicted).filter(|_| piece.truth != piece.predicted);
-        let from = last.map_or(start, |&last: &usize| (last + tolerance).clamp(start, end));
-        let to = next.map_or(end, |next: usize| next.saturating_sub(tolerance).clamp(from, end));
-        let parts = [(start, from, piece.predicted), (from, to, piece.truth), (to, end, piece.predicted)];
-        let parts = parts.into_iter().filter(|(start, end, _)| start < end);
-        forgiven.extend(parts.map(|(start, end, truth)| Piece { span: Span::new(start, end), truth, ..piece }));
-        ends.insert(piece.truth, end);
+        until[slot(piece.truth)] = end + tolerance;
+        let first = until[slot(piece.predicted)].clamp(start, end);
+        let last = excused.clamp(first, end);
+        for (start, end, truth) in
+            [(start, first, piece.predicted), (first, last, piece.truth), (last, end, piece.predicted)]
+        {
+            if start < end {
+                visit(Piece { span: Span::new(start, end), truth, ..piece });
+            }
+        }
     }
-    forgiven
 }

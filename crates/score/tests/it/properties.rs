@@ -106,12 +106,28 @@ fn a_windows_truth_is_the_vote_of_the_benchmarks_frames() {
         (144, None, (65..=79).collect()),
         (144, Some(Vote::STRIDED), vec![66, 69, 72, 75, 78]),
     ];
+    let votes =
+        [&votes[..], &[(48, "4".parse().ok(), (22..=25).collect()), (48, Some(Vote::CENTRE), vec![24])]].concat();
     for (case, (span, vote, voters)) in cases().filter(|case| case.truth.len() > 250).zip(votes.iter().cycle()) {
         let mut settings = under(ProtocolName::Safer);
         settings.protocol.windows = Some(Windows { span: *span, vote: *vote });
         let [truth, _] = sides(&evaluated(&letters(&case.truth), &letters(&case.predicted), &settings));
         let expected = naive::vote(case.truth.as_bytes(), *span, voters);
         assert_eq!(truth.as_bytes()[span / 2..][..expected.len()], expected);
+    }
+}
+
+#[test]
+fn a_protocol_scores_the_same_beside_another_as_alone() {
+    for case in cases().filter(|case| case.truth.len() > 150).take(20) {
+        let (truth, predicted) = (letters(&case.truth), letters(&case.predicted));
+        for row in scored(&truth, &predicted, &Settings::default()).protocols {
+            let alone = scored(&truth, &predicted, &Settings { protocol: row.protocol, ..Settings::default() }).scores;
+            assert_eq!(
+                (alone.macro_f1, alone.segmental, alone.fall_events.events),
+                (row.scores.macro_f1, row.scores.segmental, row.scores.fall_events.events)
+            );
+        }
     }
 }
 
