@@ -12,6 +12,9 @@ use super::{
 };
 use crate::table::excerpt;
 
+/// Each label gets every span of its region, so this bounds how many marks a byte can make.
+const LABELS_A_REGION: usize = 16;
+
 /// One person's, or one model's, regions in one task.
 struct Labelling<'a> {
     author: String,
@@ -123,6 +126,9 @@ fn add(builder: &mut Builder, entry: usize, region: &Value, place: usize) -> Res
 
     let labels = ["timelinelabels", "labels"].into_iter().flat_map(|key| items(&region[key]));
     let mut labels: Vec<_> = labels.map(text).collect();
+    if labels.len() > LABELS_A_REGION {
+        return Err(LabelError::new(format!("a region can have at most {LABELS_A_REGION} labels")));
+    }
     labels.resize(labels.len().max(1), "".into());
     for label in labels {
         spans.iter().try_for_each(|&span| builder.frames(entry, &label, span, place))?;

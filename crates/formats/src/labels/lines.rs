@@ -51,12 +51,17 @@ pub(super) fn read(file: &File) -> Reading {
         let text = String::from_utf8_lossy(bytes);
         let label = text.trim().trim_end_matches([',', ';']);
         let label = label.strip_prefix('"').and_then(|quoted| quoted.strip_suffix('"')).unwrap_or(label);
+        // A title stands once, above a blank line.
+        let is_title = || {
+            let has_gap = !rest.is_empty() && first_line(rest).trim_ascii().is_empty();
+            line == 1 && has_gap && label.contains(' ') && memchr::memmem::find(rest, label.as_bytes()).is_none()
+        };
         let is_header = || count == 1 && [LABEL, PREDICTED, TRUTH].concat().contains(&key(label).as_str());
         // A spreadsheet writes an empty cell of a single column as a pair of quotes.
         if label.is_empty() && !text.contains('"') {
             blank_line = blank_line.or((timeline.frames() > 0).then_some(line));
             continue;
-        } else if label.starts_with('#') || (timeline.frames() == 0 && is_header()) {
+        } else if label.starts_with('#') || (timeline.frames() == 0 && (is_header() || (count == 1 && is_title()))) {
             continue;
         }
         let known = builder.annotations.classes.len();

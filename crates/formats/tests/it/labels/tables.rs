@@ -79,6 +79,7 @@ fn one_label_a_line_survives_editors_and_numpy() {
         ("a\ra\ra\r\nb\r", "f of 4: a 0..3, b 3..4"),
         ("1.000000000000000000e+00\n1.000000000000000000e+00\n-1.0\n", "f of 3: 1 0..2, -1 2..3"),
         ("a\n\"\"\na\n", "f of 3: a 0..1, a 2..3"),
+        ("Trial 3, Monday\n\nLabel\na\na\n", "f of 2: a 0..2"),
         ("0\n0\n", "f of 2: 0 0..2"),
         ("a a a a a a b b b b b", "f of 11: a 0..6, b 6..11"),
     ]);

@@ -1,0 +1,24 @@
+//! Delimited text: the preview and the stream agree, and so do the fast and the exact reading of a number.
+#![no_main]
+
+use fallscope_formats::table::{Preview, Rows};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let preview = Preview::of(bytes);
+    let Some(first) = preview.rows().first() else { return };
+    let mut rows = Rows::starting_at(bytes, first);
+    for previewed in preview.rows() {
+        let Ok(Some(row)) = rows.next_row() else { return };
+        assert!(row.line() == previewed.line() && row.cells().eq(previewed.cells()));
+        for column in 0..=row.width() {
+            row.whole(column).ok();
+            match (row.number(column), row.float(column)) {
+                (Ok(Some(exact)), Ok(fast)) => {
+                    assert!((exact as f32).next_down() <= fast && fast <= (exact as f32).next_up());
+                }
+                (Ok(None), Ok(fast)) => assert!(fast.is_nan()),
+                (exact, fast) => assert_eq!(exact.err(), fast.err()),
+            }
+        }
+    }
+});
