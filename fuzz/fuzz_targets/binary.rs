@@ -22,7 +22,11 @@ fn read_array(input: &Input) -> Result<()> {
         Contents::Array(array) => array,
         Contents::Pickle(objects) => return read_pickle(&objects),
     };
-    [labels::from_array, labels::from_logits].iter().flat_map(|read| read("clip", &array)).flatten().for_each(|file| check_labels(&file));
+    [labels::from_array, labels::from_logits]
+        .iter()
+        .flat_map(|read| read("clip", &array))
+        .flatten()
+        .for_each(|file| check_labels(&file));
     poses::read_array(array, input).iter().for_each(load_poses);
     Ok(())
 }

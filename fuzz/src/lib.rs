@@ -19,7 +19,9 @@ fn check_annotations(annotations: &Annotations) {
         assert!(entry.priorities.is_empty() || entry.priorities.len() == entry.marks.segments());
         match &entry.marks {
             Marks::Dense(rows) | Marks::Windows { rows, .. } => {
-                assert!(rows.frames() <= limits::FRAMES && rows.segments().iter().all(|run| run.class.index() < classes));
+                assert!(
+                    rows.frames() <= limits::FRAMES && rows.segments().iter().all(|run| run.class.index() < classes)
+                );
                 assert!(entry.probabilities.iter().all(|given| given.values.len() == rows.frames() * classes));
             }
             Marks::Frames(marks) => {

@@ -42,11 +42,11 @@ impl LabelSet {
         Ok(set)
     }
 
-    /// What two spellings of one class have in common. The sign of a number is kept: `-1` is not `1`.
+    /// What two spellings of one class have in common. A code keeps its signs: `-1` is not `1`, nor `1-2` `12`.
     pub fn key(name: &str) -> String {
         // macOS stores an accent apart from its letter, and word processors have their own minus sign.
         let name: String = name.trim().nfd().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
-        if name.parse::<f64>().is_ok() {
+        if name.parse::<f64>().is_ok() || !name.contains(char::is_alphabetic) {
             return name.to_lowercase();
         }
         name.chars().filter(|&c| !c.is_whitespace() && c != '-' && c != '_').flat_map(char::to_lowercase).collect()
@@ -125,7 +125,7 @@ mod tests {
 
     #[test]
     fn a_negative_code_is_not_its_positive() {
-        assert_eq!(LabelSet::from_names(["-1", "0", "1"]).unwrap().len(), 3);
+        assert_eq!(LabelSet::from_names(["-1", "0", "1", "1-2", "12"]).unwrap().len(), 5);
     }
 
     #[test]

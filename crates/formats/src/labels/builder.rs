@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use fallscope_core::{Annotated, Annotations, ClassId, Mark, Marks, limits};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Content, Format, LabelError, LabelFile, Split};
 use crate::table::excerpt;
@@ -37,6 +38,7 @@ pub(super) struct Builder {
     pub annotations: Annotations,
     pub splits: Vec<Split>,
     pub warnings: Vec<String>,
+    /// By their keys with accents decomposed, as macOS has them.
     entries: HashMap<[String; 4], usize>,
     last_entry: usize,
     /// Spares working out each label's key again.
@@ -52,7 +54,7 @@ impl Builder {
     pub fn entry(&mut self, key: Key) -> usize {
         let recordings = &mut self.annotations.recordings;
         if recordings.get(self.last_entry).is_none_or(|last| Key::of(last) != key) {
-            let owned = [key.name, key.tier, key.subject, key.camera].map(str::to_owned);
+            let owned = [key.name, key.tier, key.subject, key.camera].map(|part| part.nfd().collect());
             self.last_entry = *self.entries.entry(owned).or_insert_with(|| {
                 let [tier, subject, camera] =
                     [key.tier, key.subject, key.camera].map(|part| (!part.is_empty()).then(|| part.to_owned()));

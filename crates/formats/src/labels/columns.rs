@@ -148,8 +148,12 @@ fn rate(row: &Row, column: usize) -> Result<Option<FrameRate>, TableError> {
     rate.map(Some).ok_or_else(|| row.expected(column, "a frame rate such as 25 or 30000/1001"))
 }
 
-/// The last resort: says what a table lacks that has a label column.
+/// The last resort: says what a table lacks that has labels, or that has only recordings and frames.
 pub(super) fn explain_missing(file: &File) -> Reading {
+    let lacks_labels = |row: &Row| row.column(FRAME).and(row.column(RECORDING)).filter(|_| row.width() <= 3);
+    if let Some((header, _)) = file.preview().find(lacks_labels) {
+        return Err(header.error("the table has frames but no `label` column").into());
+    }
     let is_header = |row: &Row| row.width() > 1 && row.cells().all(|cell| key(cell).parse::<u64>().is_err());
     let Some((header, _)) = file.preview().find(|row| label(row).filter(|_| is_header(row))) else { return Ok(None) };
     let remedy = "add a `frame` column, or `first_frame` and `last_frame`, or `start_time` and `end_time`";

@@ -19,7 +19,8 @@ const ROW_BYTES: usize = 4 << 20;
 /// or a CRLF, and lets an unclosed quote swallow the rest of a file.
 pub struct Rows<R> {
     input: BufReader<R>,
-    parser: csv_core::Reader,
+    /// Built when a row needs it, which takes longer than reading a small file.
+    parser: Option<csv_core::Reader>,
     /// The parser's output: the cells' bytes, and where each ends.
     cells: Vec<u8>,
     ends: Vec<usize>,
@@ -52,7 +53,7 @@ impl<R: Read> Rows<R> {
     pub(super) fn new(file: R, dialect: Dialect) -> Self {
         Self {
             input: BufReader::with_capacity(64 << 10, file),
-            parser: csv_core::ReaderBuilder::new().delimiter(dialect.delimiter).build(),
+            parser: None,
             cells: vec![0; 1024],
             ends: vec![0; 64],
             line: 1,
@@ -131,7 +132,9 @@ impl<R: Read> Rows<R> {
     }
 
     fn parse_record(&mut self) -> Result<bool, TableError> {
-        let newlines_before = self.parser.line();
+        let delimiter = self.row.dialect.delimiter;
+        let parser = self.parser.get_or_insert_with(|| csv_core::ReaderBuilder::new().delimiter(delimiter).build());
+        let newlines_before = parser.line();
         let (mut bytes, mut cells) = (0, 0);
         let last_byte = loop {
             let buffered = self.input.fill_buf().map_err(|error| self.row.error(error.to_string()))?;
@@ -139,7 +142,7 @@ impl<R: Read> Rows<R> {
             // A line end closes a last row that lacks one, unless a quote is still open.
             let input = if at_end { b"\n" } else { buffered };
             let (result, read, wrote, ended) =
-                self.parser.read_record(input, &mut self.cells[bytes..], &mut self.ends[cells..]);
+                parser.read_record(input, &mut self.cells[bytes..], &mut self.ends[cells..]);
             let last_byte = input[..read].last().copied();
             self.input.consume(if at_end { 0 } else { read });
             bytes += wrote;
@@ -158,7 +161,7 @@ impl<R: Read> Rows<R> {
             }
         };
         self.after_return = last_byte == Some(b'\r');
-        self.line += (self.parser.line() - newlines_before) as usize + usize::from(self.after_return);
+        self.line += (parser.line() - newlines_before) as usize + usize::from(self.after_return);
 
         let (mut start, mut is_utf8) = (0, true);
         for &end in &self.ends[..cells] {
