@@ -1,5 +1,6 @@
 //! Runs plans on a wgpu device.
 
+mod parameters;
 mod resident;
 mod source;
 
@@ -30,6 +31,7 @@ pub struct Gpu {
     pub software: bool,
     device: wgpu::Device,
     queue: wgpu::Queue,
+    layout: wgpu::BindGroupLayout,
     /// By their source.
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
     /// The first thing that went wrong. Nothing that the device computes after it is trusted.
@@ -62,7 +64,8 @@ impl Gpu {
         let (lost, failed) = (fault.clone(), fault.clone());
         device.set_device_lost_callback(move |_, _| _ = lost.set(LOST.into()));
         device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(failure(error))));
-        Ok(Self { name: info.name, software, device, queue, pipelines: Mutex::default(), fault })
+        let layout = resident::layout(&device);
+        Ok(Self { name: info.name, software, device, queue, layout, pipelines: Mutex::default(), fault })
     }
 
     pub fn destroy(&self) {
@@ -141,11 +144,16 @@ impl Gpu {
                 wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
             let checks =
                 wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-            // SAFETY: every loop in the shaders counts up to a bound. Counting again would keep drivers from unrolling.
+            // SAFETY: every loop in the shaders counts to a bound, so none needs a second counter.
             let module = unsafe { self.device.create_shader_module_trusted(descriptor, checks) };
+            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &[Some(&self.layout)],
+                immediate_size: 0,
+            });
             self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
-                layout: None,
+                layout: Some(&layout),
                 module: &module,
                 entry_point: None,
                 compilation_options: Default::default(),

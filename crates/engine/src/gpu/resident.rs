@@ -2,10 +2,10 @@
 
 use wgpu::BufferUsages;
 
-use super::{Buffer, Gpu, source};
+use super::{Buffer, Gpu, parameters, source};
 use crate::{
     feed::Rows,
-    plan::{Place, Plan, ROLES},
+    plan::{OUT, Place, Plan, ROLES, Step, X},
     program::Pass,
 };
 
@@ -13,14 +13,26 @@ use crate::{
 const MOST_GROUPS: usize = 65_535;
 
 pub struct Resident {
+    /// One for each step, as are the bind groups.
     pipelines: Vec<wgpu::ComputePipeline>,
-    constants: Vec<Buffer>,
-    /// The number of windows in the current pass, which is all that a shader learns at run time.
-    windows: Buffer,
-    /// The windows that the slots have room for.
-    room: usize,
-    slots: Vec<Buffer>,
     bind_groups: Vec<wgpu::BindGroup>,
+    constants: Vec<Buffer>,
+    /// Every step's shapes, for a pass of `windows`.
+    parameters: Buffer,
+    windows: usize,
+    /// They hold a pass of up to `room` windows.
+    slots: Vec<Buffer>,
+    room: usize,
+}
+
+/// The bindings of every shader: the operands in order, then the step's shapes.
+pub fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let entries: [_; ROLES + 1] = std::array::from_fn(|binding| {
+        let ty = wgpu::BufferBindingType::Storage { read_only: binding != OUT };
+        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        wgpu::BindGroupLayoutEntry { binding: binding as u32, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+    });
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
 impl Resident {
@@ -32,11 +44,12 @@ impl Resident {
         };
         Self {
             pipelines: plan.steps.iter().map(|step| gpu.pipeline(source::of(step))).collect(),
-            constants: plan.constants.iter().map(|constant| upload(constant)).collect(),
-            windows: gpu.buffer(4, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
-            room: 0,
-            slots: Vec::new(),
             bind_groups: Vec::new(),
+            constants: plan.constants.iter().map(|constant| upload(constant)).collect(),
+            parameters: storage(gpu, plan.steps.len() * parameters::WORDS),
+            windows: 0,
+            slots: Vec::new(),
+            room: 0,
         }
     }
 
@@ -44,9 +57,16 @@ impl Resident {
     pub fn submit(&mut self, gpu: &Gpu, pass: &Pass, feeds: &[Rows<'_>], staging: &Buffer, offset: usize) {
         let (plan, windows) = (&pass.prepared.plan, pass.computed());
         if self.room < windows {
-            self.make_room(gpu, plan, (2 * windows).min(pass.prepared.capacity));
+            self.room = (2 * windows).min(pass.prepared.capacity);
+            self.slots.clear();
+            self.slots.extend(plan.slot_lengths(self.room).map(|length| storage(gpu, length)));
+            self.bind_groups =
+                plan.steps.iter().enumerate().map(|(number, step)| self.bind(gpu, number, step)).collect();
         }
-        gpu.queue.write_buffer(&self.windows, 0, &(windows as u32).to_le_bytes());
+        if std::mem::replace(&mut self.windows, windows) != windows {
+            let words: Vec<u32> = plan.steps.iter().flat_map(|step| parameters::of(step, windows)).collect();
+            gpu.queue.write_buffer(&self.parameters, 0, bytemuck::cast_slice(&words));
+        }
         for (rows, slot, length) in pass.inputs(feeds) {
             let mut values = vec![0.0; length];
             rows.stage(pass.windows.clone(), &mut values);
@@ -59,7 +79,7 @@ impl Resident {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let (mut dispatches, mut work) = (encoder.begin_compute_pass(&Default::default()), 0);
             while let Some(((step, pipeline), bind_group)) = steps.next_if(|_| work <= gpu.submission_work()) {
-                let groups = source::workgroups(step, windows);
+                let groups = parameters::workgroups(step, windows);
                 let lines = groups.div_ceil(MOST_GROUPS);
                 dispatches.set_pipeline(pipeline);
                 dispatches.set_bind_group(0, bind_group, &[]);
@@ -79,24 +99,22 @@ impl Resident {
         }
     }
 
-    fn make_room(&mut self, gpu: &Gpu, plan: &Plan, windows: usize) {
-        self.room = windows;
-        self.slots.clear();
-        self.slots.extend(plan.slot_lengths(windows).map(|length| storage(gpu, length)));
-        let bind = |(step, pipeline): (&crate::plan::Step, &wgpu::ComputePipeline)| {
-            let operands = step.operands.iter().enumerate().filter_map(|(role, operand)| match operand.as_ref()?.0 {
-                Place::Slot(id) => Some((role, &self.slots[id])),
-                Place::Constant(id) => Some((role, &self.constants[id])),
-            });
-            let entry = |(binding, buffer): (usize, _)| wgpu::BindGroupEntry {
-                binding: binding as u32,
-                resource: wgpu::Buffer::as_entire_binding(buffer),
+    fn bind(&self, gpu: &Gpu, number: usize, step: &Step) -> wgpu::BindGroup {
+        let bytes = 4 * parameters::WORDS as u64;
+        let entries: [_; ROLES + 1] = std::array::from_fn(|binding| {
+            // `x` stands in for operands that the step lacks.
+            let resource = match step.operands.get(binding).and_then(|operand| operand.or(step.operands[X])) {
+                Some((Place::Slot(id), _)) => self.slots[id].as_entire_binding(),
+                Some((Place::Constant(id), _)) => self.constants[id].as_entire_binding(),
+                None => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer: &self.parameters,
+                    offset: number as u64 * bytes,
+                    size: wgpu::BufferSize::new(bytes),
+                }),
             };
-            let buffers = operands.chain([(ROLES, &self.windows)]).map(|(binding, buffer)| (binding, &buffer.0));
-            let (layout, entries) = (&pipeline.get_bind_group_layout(0), &buffers.map(entry).collect::<Vec<_>>());
-            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
-        };
-        self.bind_groups = plan.steps.iter().zip(&self.pipelines).map(bind).collect();
+            wgpu::BindGroupEntry { binding: binding as u32, resource }
+        });
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &gpu.layout, entries: &entries })
     }
 }
 

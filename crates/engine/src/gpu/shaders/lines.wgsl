@@ -1,4 +1,4 @@
-// Functions of whole rows. x is (batch, row, LENGTH) with contiguous rows; out has as many columns, or one.
+// Functions of whole rows. x is (batch, row, depth) with contiguous rows; out has as many columns, or one.
 // One invocation computes a row, four values at a time.
 
 const SOFTMAX = 0;
@@ -9,7 +9,7 @@ const MAX = 4;
 
 // Four values from `column` on, with `filler` past the row's end.
 fn part(at: u32, column: u32, filler: f32) -> vec4f {
-    return select(vec4f(filler), read_x(at + column), column + vec4u(0, 1, 2, 3) < vec4u(LENGTH));
+    return select(vec4f(filler), read_x(at + column), column + vec4u(0, 1, 2, 3) < vec4u(job.depth));
 }
 
 fn total(lanes: vec4f) -> f32 {
@@ -22,7 +22,7 @@ fn exponential(x: vec4f, top: f32) -> vec4f {
 
 fn largest_below(at: u32, bar: f32) -> f32 {
     var top = vec4f(LOWEST);
-    for (var column = 0u; column < LENGTH; column += 4u) {
+    for (var column = 0u; column < job.depth; column += 4u) {
         let x = part(at, column, LOWEST);
         top = max(top, select(vec4f(LOWEST), x, x < vec4f(bar)));
     }
@@ -32,16 +32,16 @@ fn largest_below(at: u32, bar: f32) -> f32 {
 // The mean, and 1 / the standard deviation.
 fn moments(at: u32) -> vec2f {
     var sum = vec4f();
-    for (var column = 0u; column < LENGTH; column += 4u) {
+    for (var column = 0u; column < job.depth; column += 4u) {
         sum += part(at, column, 0.0);
     }
-    let mean = total(sum) / f32(LENGTH);
+    let mean = total(sum) / f32(job.depth);
     var squares = vec4f();
-    for (var column = 0u; column < LENGTH; column += 4u) {
+    for (var column = 0u; column < job.depth; column += 4u) {
         let difference = part(at, column, mean) - mean;
         squares += difference * difference;
     }
-    return vec2f(mean, inverseSqrt(total(squares) / f32(LENGTH) + EPSILON));
+    return vec2f(mean, inverseSqrt(total(squares) / f32(job.depth) + EPSILON));
 }
 
 // The LINK_COUNT-th largest value, and 1 / the root of how many reach it.
@@ -51,7 +51,7 @@ fn links(at: u32) -> vec2f {
     for (var turn = 0u; turn < LINK_COUNT && reaching < f32(LINK_COUNT); turn++) {
         bar = largest_below(at, bar);
         reaching = 0.0;
-        for (var column = 0u; column < LENGTH; column += 4u) {
+        for (var column = 0u; column < job.depth; column += 4u) {
             reaching += total(step(vec4f(bar), part(at, column, LOWEST)));
         }
     }
@@ -62,8 +62,8 @@ fn links(at: u32) -> vec2f {
 fn exponentials(at: u32) -> vec2f {
     let top = largest_below(at, -LOWEST);
     var sum = vec4f();
-    for (var column = 0u; column < LENGTH; column += 4u) {
-        let exists = column + vec4u(0, 1, 2, 3) < vec4u(LENGTH);
+    for (var column = 0u; column < job.depth; column += 4u) {
+        let exists = column + vec4u(0, 1, 2, 3) < vec4u(job.depth);
         sum += select(vec4f(), exponential(part(at, column, top), top), exists);
     }
     return vec2f(top, total(sum));
@@ -75,8 +75,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if !tile.exists {
         return;
     }
-    let row = digits(tile.row, ROWS.lengths);
-    let at = address(X, tile.batch, row, 0u);
+    let at = address(job.x, tile.batch, tile.row, 0u);
     var summary: vec2f;
     if FUNCTION == STANDARDISE {
         summary = moments(at);
@@ -87,7 +86,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     } else {
         summary = exponentials(at);
     }
-    for (var column = 0u; column < COLUMNS; column += 4u) {
+    for (var column = 0u; column < job.columns; column += 4u) {
         let x = read_x(at + column);
         var y = vec4f(summary.x);
         if FUNCTION == STANDARDISE {
@@ -99,6 +98,6 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
         } else if FUNCTION == LOG_SUM_EXP {
             y += log(summary.y);
         }
-        finish(tile.batch, row, column, y);
+        finish(tile.batch, tile.row, column, y);
     }
 }

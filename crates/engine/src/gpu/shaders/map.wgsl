@@ -7,18 +7,15 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if !tile.exists {
         return;
     }
-    let row = digits(tile.row, ROWS.lengths);
-    let at = address(X, tile.batch, row, tile.column);
-    if TAPS == 1u && !TAPS_LEAVE {
-        finish(tile.batch, row, tile.column, read_x(at));
-        return;
-    }
+    let at = address(job.x, tile.batch, tile.row, tile.column);
     var top = vec4f(LOWEST);
-    for (var tap = 0u; tap < TAPS; tap++) {
+    var tap = vec4u();
+    for (var taps = 0u; taps < job.taps; taps++) {
         let shift = tap_shift(tap);
-        if is_inside(row, shift) {
-            top = max(top, read_x(at + dot(shift, TAP_DISTANCES)));
+        if is_inside(tile.row, shift) {
+            top = max(top, read_x(at + dot(shift, job.x_distances)));
         }
+        tap = next(tap, job.tap_sizes);
     }
-    finish(tile.batch, row, tile.column, top);
+    finish(tile.batch, tile.row, tile.column, top);
 }

@@ -1,38 +1,40 @@
 // Convolutions and sums of products: out[batch, row, column] = the sum over taps and terms of
 // x[batch, row + tap, term] * weight[batch, tap, term, column]. If LANEWISE, x has the column too.
-// One invocation keeps 4 or 8 rows by one or two vectors of columns in registers, and takes four terms at a time: 16
-// vector loads for 256 multiply-adds. A matrix's vectors are rows of the output. There are no barriers.
+// One invocation keeps eight rows by two vectors of columns in registers. IN_FOURS, it takes four terms at a time: 16
+// vector loads for 256 multiply-adds. There are no barriers. What it reads for rows and columns past the last is never kept.
 
-const TALL = TILE_ROWS == 8u;
-const WIDE = TILE_VECTORS == 2u;
-// The second vector lies half a row further on, so that neighbouring invocations stay neighbours.
-const SECOND = 4u * COLUMN_TILES;
-const IN_FOURS = select(DEPTH / 4u * 4u, 0u, LANEWISE);
+// A matrix's vectors are rows of the output.
+struct Sums { left: mat4x4f, right: mat4x4f }
 
 // Where four rows of x are for one tap, and whether each is inside.
 struct Quad { at: vec4u, inside: vec4<bool> }
 
-// Rows past the last repeat it.
-fn row_index(row: u32) -> vec4u {
-    return digits(min(row, count(ROWS) - 1u), ROWS.lengths);
+// The indices of four consecutive rows.
+struct Indices { a: vec4u, b: vec4u, c: vec4u, d: vec4u }
+
+fn indices(a: vec4u) -> Indices {
+    let b = next(a, job.row_lengths);
+    let c = next(b, job.row_lengths);
+    return Indices(a, b, c, next(c, job.row_lengths));
 }
 
-fn quad(tile: Tile, first: u32, shift: vec4u) -> Quad {
-    let a = row_index(tile.row + first);
-    let b = row_index(tile.row + first + 1u);
-    let c = row_index(tile.row + first + 2u);
-    let d = row_index(tile.row + first + 3u);
-    let start = address(X, tile.batch, vec4u(), tile.column) + dot(shift, TAP_DISTANCES);
-    let at = start + vec4u(dot(a, X.rows), dot(b, X.rows), dot(c, X.rows), dot(d, X.rows));
-    let inside = vec4(is_inside(a, shift), is_inside(b, shift), is_inside(c, shift), is_inside(d, shift));
-    return Quad(select(vec4u(), at, inside), inside);
+fn addresses(rows: Indices) -> vec4u {
+    return vec4u(dot(rows.a, job.x.rows), dot(rows.b, job.x.rows), dot(rows.c, job.x.rows), dot(rows.d, job.x.rows));
+}
+
+// The indices are worked out again for each tap: keeping them would take 32 registers.
+fn quad(at: vec4u, first: vec4u, shift: vec4u) -> Quad {
+    let moved = at + dot(shift, job.x_distances);
+    if !PADDED {
+        return Quad(moved, vec4(true));
+    }
+    let rows = indices(first);
+    let inside = vec4(is_inside(rows.a, shift), is_inside(rows.b, shift), is_inside(rows.c, shift), is_inside(rows.d, shift));
+    return Quad(select(vec4u(), moved, inside), inside);
 }
 
 fn read_inside(at: u32, inside: bool) -> vec4f {
-    if TAPS_LEAVE {
-        return select(vec4f(), read_x(at), inside);
-    }
-    return read_x(at);
+    return select(vec4f(), read_x(at), inside || !PADDED);
 }
 
 // Four terms of each row or, if LANEWISE, four columns.
@@ -44,52 +46,46 @@ fn read_rows(rows: Quad, offset: u32) -> mat4x4f {
     );
 }
 
-fn read_weights(at: u32) -> mat4x4f {
-    return mat4x4f(
-        read_weight(at), read_weight(at + WEIGHT_STRIDE),
-        read_weight(at + 2u * WEIGHT_STRIDE), read_weight(at + 3u * WEIGHT_STRIDE),
-    );
+fn read_weights(at: u32, stride: u32) -> mat4x4f {
+    return mat4x4f(read_weight(at), read_weight(at + stride), read_weight(at + 2u * stride), read_weight(at + 3u * stride));
 }
 
-fn add_row(sum: vec4f, x: vec4f, w: mat4x4f) -> vec4f {
+fn add_to_row(sum: vec4f, x: vec4f, w: mat4x4f) -> vec4f {
     return fma(x.wwww, w[3], fma(x.zzzz, w[2], fma(x.yyyy, w[1], fma(x.xxxx, w[0], sum))));
 }
 
-fn add_four_terms(sums: mat4x4f, x: mat4x4f, w: mat4x4f) -> mat4x4f {
-    return mat4x4f(add_row(sums[0], x[0], w), add_row(sums[1], x[1], w), add_row(sums[2], x[2], w), add_row(sums[3], x[3], w));
+fn add_to_rows(sums: mat4x4f, x: mat4x4f, w: mat4x4f) -> mat4x4f {
+    return mat4x4f(
+        add_to_row(sums[0], x[0], w), add_to_row(sums[1], x[1], w),
+        add_to_row(sums[2], x[2], w), add_to_row(sums[3], x[3], w),
+    );
 }
 
-fn add_term(sums: mat4x4f, rows: Quad, term: u32, column: u32, w: vec4f) -> mat4x4f {
-    var x: mat4x4f;
-    if LANEWISE {
-        x = read_rows(rows, term * X_STRIDE + column);
-    } else {
-        let at = rows.at + term * X_STRIDE;
-        let each = select(vec4f(), vec4f(value_x(at.x), value_x(at.y), value_x(at.z), value_x(at.w)), rows.inside);
-        x = mat4x4f(each.xxxx, each.yyyy, each.zzzz, each.wwww);
-    }
+fn add_four_terms(sums: Sums, x: mat4x4f, left: mat4x4f, right: mat4x4f) -> Sums {
+    return Sums(add_to_rows(sums.left, x, left), add_to_rows(sums.right, x, right));
+}
+
+fn add_products(sums: mat4x4f, x: mat4x4f, w: vec4f) -> mat4x4f {
     return mat4x4f(fma(x[0], w, sums[0]), fma(x[1], w, sums[1]), fma(x[2], w, sums[2]), fma(x[3], w, sums[3]));
 }
 
-fn weight_address(batch: vec4u, column: u32) -> u32 {
-    return address(WEIGHT, batch, vec4u(), 0u) + column / PANEL * PANEL_STRIDE + column % PANEL;
-}
-
-fn finish_row(tile: Tile, row: u32, left: vec4f, right: vec4f) {
-    if tile.row + row < count(ROWS) {
-        let index = digits(tile.row + row, ROWS.lengths);
-        finish(tile.batch, index, tile.column, left);
-        if WIDE && tile.column + SECOND < COLUMNS {
-            finish(tile.batch, index, tile.column + SECOND, right);
-        }
+fn add_term(sums: Sums, rows: Quad, offset: u32, second: u32, left: vec4f, right: vec4f) -> Sums {
+    if LANEWISE {
+        let x = read_rows(rows, offset);
+        return Sums(add_products(sums.left, x, left), add_products(sums.right, read_rows(rows, offset + second), right));
     }
+    let each = select(vec4f(), pick_x(rows.at + offset), rows.inside);
+    let x = mat4x4f(each.xxxx, each.yyyy, each.zzzz, each.wwww);
+    return Sums(add_products(sums.left, x, left), add_products(sums.right, x, right));
 }
 
-fn finish_rows(tile: Tile, first: u32, left: mat4x4f, right: mat4x4f) {
-    finish_row(tile, first, left[0], right[0]);
-    finish_row(tile, first + 1u, left[1], right[1]);
-    finish_row(tile, first + 2u, left[2], right[2]);
-    finish_row(tile, first + 3u, left[3], right[3]);
+fn weight_address(batch: vec4u, column: u32) -> u32 {
+    return address(job.weight, batch, vec4u(), 0u) + column / PANEL * job.panel_stride + column % PANEL;
+}
+
+// Drops the first row and appends another.
+fn moved_up(rows: mat4x4f, last: vec4f) -> mat4x4f {
+    return mat4x4f(rows[1], rows[2], rows[3], last);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -98,53 +94,54 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if !tile.exists {
         return;
     }
+    // The second vector lies half a row further on, so that neighbouring invocations stay neighbours.
+    let second = 4u * job.column_tiles;
+    let depth = job.depth;
+    let x_stride = job.x_stride;
+    let stride = job.weight_stride;
     var left = weight_address(tile.batch, tile.column);
-    var right = weight_address(tile.batch, tile.column + SECOND);
-    var upper_left = mat4x4f();
-    var upper_right = mat4x4f();
-    var lower_left = mat4x4f();
-    var lower_right = mat4x4f();
-    for (var tap = 0u; tap < TAPS; tap++) {
-        let upper = quad(tile, 0u, tap_shift(tap));
-        let lower = quad(tile, 4u, tap_shift(tap));
-        for (var term = 0u; term < IN_FOURS; term += 4u) {
-            let above = read_rows(upper, term * X_STRIDE);
-            var below: mat4x4f;
-            if TALL {
-                below = read_rows(lower, term * X_STRIDE);
+    var right = weight_address(tile.batch, tile.column + second);
+    let start = address(job.x, tile.batch, vec4u(), tile.column);
+    let first_four = indices(tile.row);
+    let fifth = next(first_four.d, job.row_lengths);
+    let upper_at = start + addresses(first_four);
+    let lower_at = start + addresses(indices(fifth));
+
+    var upper = Sums();
+    var lower = Sums();
+    var tap = vec4u();
+    for (var taps = 0u; taps < job.taps; taps++) {
+        let above = quad(upper_at, tile.row, tap_shift(tap));
+        let below = quad(lower_at, fifth, tap_shift(tap));
+        const TERMS = select(1u, 4u, IN_FOURS);
+        for (var term = 0u; term < depth; term += TERMS) {
+            if IN_FOURS {
+                let v = read_weights(left, stride);
+                let w = read_weights(right, stride);
+                upper = add_four_terms(upper, read_rows(above, term), v, w);
+                lower = add_four_terms(lower, read_rows(below, term), v, w);
+            } else {
+                let v = read_weight(left);
+                let w = read_weight(right);
+                upper = add_term(upper, above, term * x_stride, second, v, w);
+                lower = add_term(lower, below, term * x_stride, second, v, w);
             }
-            let w = read_weights(left + term * WEIGHT_STRIDE);
-            upper_left = add_four_terms(upper_left, above, w);
-            if TALL {
-                lower_left = add_four_terms(lower_left, below, w);
-            }
-            if WIDE {
-                let v = read_weights(right + term * WEIGHT_STRIDE);
-                upper_right = add_four_terms(upper_right, above, v);
-                if TALL {
-                    lower_right = add_four_terms(lower_right, below, v);
-                }
-            }
+            left += TERMS * stride;
+            right += TERMS * stride;
         }
-        for (var term = IN_FOURS; term < DEPTH; term++) {
-            let w = read_weight(left + term * WEIGHT_STRIDE);
-            upper_left = add_term(upper_left, upper, term, 0u, w);
-            if TALL {
-                lower_left = add_term(lower_left, lower, term, 0u, w);
-            }
-            if WIDE {
-                let v = read_weight(right + term * WEIGHT_STRIDE);
-                upper_right = add_term(upper_right, upper, term, SECOND, v);
-                if TALL {
-                    lower_right = add_term(lower_right, lower, term, SECOND, v);
-                }
-            }
-        }
-        left += DEPTH * WEIGHT_STRIDE;
-        right += DEPTH * WEIGHT_STRIDE;
+        tap = next(tap, job.tap_sizes);
     }
-    finish_rows(tile, 0u, upper_left, upper_right);
-    if TALL {
-        finish_rows(tile, 4u, lower_left, lower_right);
+
+    // Rows move up through the registers. Indexing them would put them in memory, and unrolling would slow compiling.
+    var row = tile.row;
+    for (var rows = min(TILE_ROWS, job.rows - tile.row_number); rows > 0u; rows--) {
+        var values = upper.left[0];
+        for (var column = tile.column; column < job.columns; column += second) {
+            finish(tile.batch, row, column, values);
+            values = upper.right[0];
+        }
+        upper = Sums(moved_up(upper.left, lower.left[0]), moved_up(upper.right, lower.right[0]));
+        lower = Sums(moved_up(lower.left, vec4f()), moved_up(lower.right, vec4f()));
+        row = next(row, job.row_lengths);
     }
 }

@@ -13,11 +13,10 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if !tile.exists {
         return;
     }
-    let pixel = digits(tile.row, ROWS.lengths);
-    let corner = vec2i(pixel.yx) - PADDING;
+    let corner = vec2i(tile.row.yx) - PADDING;
     var sum = vec4f();
-    for (var joint = 0u; joint < JOINTS; joint++) {
-        let values = read_x(address(X, tile.batch, vec4u(), 0u) + 3u * joint);
+    for (var joint = 0u; joint < job.depth; joint++) {
+        let values = read_x(address(job.x, tile.batch, vec4u(), 0u) + 3u * joint);
         let centre = clamp(values.xy, vec2f(-1e6), vec2f(1e6));
         let fraction = centre - floor(centre);
         var first = vec2i(floor(centre) - WHOLE - 1.0 + step(vec2f(RADIUS - WHOLE), fraction));
@@ -39,9 +38,9 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
                 let away = vec2f(vec2i(select(column, SIDE - 1 - column, FLIPPED), row)) - centre;
                 let heat = values.z * exp(-dot(away, away) / (2.0 * SIGMA * SIGMA));
                 let tap = u32((row - corner.y) * SIZE.x + column - corner.x);
-                sum += heat * read_weight(WEIGHT.first + (tap * JOINTS + joint) * COLUMNS + tile.column);
+                sum += heat * read_weight(job.weight.first + (tap * job.depth + joint) * job.columns + tile.column);
             }
         }
     }
-    finish(tile.batch, pixel, tile.column, sum);
+    finish(tile.batch, tile.row, tile.column, sum);
 }
