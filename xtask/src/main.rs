@@ -5,6 +5,7 @@ mod checks;
 mod install;
 mod page;
 mod shell;
+mod single_file;
 mod tools;
 
 use anyhow::Result;

@@ -4,7 +4,11 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{shell::Run, tools::Tools};
+use crate::{
+    shell::{Run, root},
+    single_file,
+    tools::Tools,
+};
 
 fn trunk(task: &str) -> Result<Command> {
     let tools = Tools::page()?;
@@ -20,7 +24,8 @@ fn trunk(task: &str) -> Result<Command> {
 
 /// Writes `dist/`.
 pub fn build() -> Result<()> {
-    trunk("build")?.arg("--release").run()
+    trunk("build")?.arg("--release").run()?;
+    single_file::write(&root().join("dist"))
 }
 
 /// Serves the page until interrupted.

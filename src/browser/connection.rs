@@ -1,0 +1,68 @@
+//! Starts the worker and carries messages to and from it.
+
+use gloo::{
+    events::EventListener,
+    file::{Blob, ObjectUrl},
+    utils::document,
+};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{ErrorEvent, HtmlScriptElement, MessageEvent, Worker};
+
+use super::{assets, describe};
+use crate::messages::{Command, Event, pack};
+
+/// Follows the bindings in the worker's script. Its first message is the page's own compiled module.
+const START: &str = r#"
+addEventListener("message", (event) => wasm_bindgen.initSync({module: event.data}), {once: true});
+addEventListener("unhandledrejection", (event) => reportError(event.reason));"#;
+
+/// The page's end of a worker, which ends with it.
+pub struct Connection {
+    worker: Worker,
+    _script: ObjectUrl,
+    _listeners: [EventListener; 2],
+}
+
+impl Connection {
+    /// Starts a worker from a blob, the only kind that a page on `file://` may start. `crashed` is told why it stopped.
+    pub async fn open(
+        receive: impl Fn(Event) + 'static,
+        crashed: impl Fn(String) + Copy + 'static,
+    ) -> Result<Self, String> {
+        let element = document().get_element_by_id("bindings").ok_or("the page has no script called `bindings`")?;
+        let bindings = match element.get_attribute("src") {
+            Some(path) => assets::fetch(&path).await?.into(),
+            None => element.unchecked_into::<HtmlScriptElement>().text().map_err(describe)?.into(),
+        };
+        let parts = js_sys::Array::of2(&bindings, &JsValue::from(START));
+        let kind = web_sys::BlobPropertyBag::new();
+        kind.set_type("text/javascript");
+        let script = web_sys::Blob::new_with_blob_sequence_and_options(&parts, &kind).map_err(describe)?;
+        let script = ObjectUrl::from(Blob::from(script));
+        let worker = Worker::new(&script).map_err(describe)?;
+        worker.post_message(&wasm_bindgen::module()).map_err(describe)?;
+
+        let messages = EventListener::new(&worker, "message", move |message| {
+            match serde_wasm_bindgen::from_value(message.unchecked_ref::<MessageEvent>().data()) {
+                Ok(event) => receive(event),
+                Err(error) => crashed(error.to_string()),
+            }
+        });
+        let errors = EventListener::new(&worker, "error", move |error| {
+            crashed(error.dyn_ref().map_or_else(|| "it could not start".into(), ErrorEvent::message));
+        });
+        Ok(Self { worker, _script: script, _listeners: [messages, errors] })
+    }
+
+    /// Posts a command. Commands arrive in order.
+    pub fn send(&self, command: &Command) -> Result<(), JsValue> {
+        let (message, buffers) = pack(command)?;
+        self.worker.post_message_with_transfer(&message, &buffers)
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}

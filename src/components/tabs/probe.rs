@@ -1,0 +1,65 @@
+//! Two ways to question a model: withhold parts of what it sees, or make all of it worse.
+
+use fallscope_report::{Colour, class_colour};
+use leptos::prelude::*;
+
+use crate::{
+    components::{
+        fields::{Field, fields, whole_into},
+        widgets::{bar, button, class_name, hint, part},
+    },
+    messages::{Command, Explanation},
+    state::use_app,
+};
+
+/// Which joints and moments the label at the playhead rests on.
+pub fn explanation() -> AnyView {
+    let app = use_app();
+    let ask = button("Explain this frame", move || {
+        app.playback.playing.set(false);
+        app.send(Command::Explain(app.playback.frame.get_untracked()));
+    });
+    let about = hint("The model runs again with one part of the body missing, or with half a second held still.");
+    part("Why this label", vec![ask, about, (move || app.explanation.get().map(drops)).into_any()])
+}
+
+fn drops(Explanation { frame, fps, class, chance, parts, moments }: Explanation) -> AnyView {
+    let row = |name: String, drop: f32| {
+        let colour = if drop > 0.0 { class_colour(&class) } else { Colour::OTHER };
+        bar(
+            name.into_any(),
+            colour.to_string(),
+            (drop.abs() / chance).into(),
+            format!("{:+.0}", -drop * 100.0 + 0.0).into(),
+        )
+    };
+    let offset = |edge: usize| fps.seconds(edge) - fps.seconds(frame);
+    let parts = parts.into_iter().map(|(name, drop)| row(format!("no {name}"), drop)).collect_view();
+    let moments = moments
+        .into_iter()
+        .map(|(span, drop)| row(format!("{:+.1} to {:+.1} s", offset(span.start), offset(span.end)), drop));
+    view! {
+        <div class="explanation" data-testid="explanation">
+            <p>{format!("Frame {frame} is ")} {class_name(&class)} {format!(" at {:.0} %. The change in points with:", chance * 100.0)}</p>
+            <ul class="bars wide">{parts}</ul>
+            <ul class="bars wide">{moments.collect_view()}</ul>
+        </div>
+    }
+    .into_any()
+}
+
+/// Sliders that make the poses worse.
+pub fn damage() -> AnyView {
+    let form = fields(vec![
+        Field::new("Noise", |c| c.damage.noise.to_string(), |c, text| whole_into(&mut c.damage.noise, text)).slider(30),
+        Field::new("Lost joints", |c| c.damage.lost.to_string(), |c, text| whole_into(&mut c.damage.lost, text))
+            .slider(80),
+        Field::new(
+            "Lower frame rate",
+            |c| c.damage.skipped.to_string(),
+            |c, text| whole_into(&mut c.damage.skipped, text),
+        )
+        .slider(29),
+    ]);
+    part("Make the poses worse", vec![form, hint("The skeleton, the timeline and the scores follow as you drag.")])
+}

@@ -1,0 +1,189 @@
+//! Stick figures, in an image or over a floor.
+
+use fallscope_core::{Joint, Layout, Side, Space};
+use fallscope_report::{Anchor, Colour, Figure, Paint, Shape};
+
+use super::{figure, line, rect, text};
+use crate::{
+    logic::camera::{Bounds, Camera, Orbit},
+    messages::Clip,
+};
+
+/// The colour of each side of the body.
+pub const fn side_colour(side: Side) -> Colour {
+    match side {
+        Side::Left => Colour([0x2f, 0x86, 0xe8]),
+        Side::Right => Colour([0xe0, 0x8e, 0x0b]),
+    }
+}
+
+const BYSTANDER: Paint = Paint::Fixed(Colour([0x8a, 0x93, 0xa3]));
+
+/// How to look at a clip.
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    pub frame: usize,
+    /// The frames between the fading poses that trail the person.
+    pub trail: usize,
+    pub orbit: Orbit,
+    /// The size of a video that lies underneath, whose picture the poses must meet.
+    pub video: Option<[f32; 2]>,
+}
+
+/// Everybody at one frame.
+pub fn stage(clip: &Clip, shot: Shot, size: [f32; 2]) -> Figure {
+    let middle = size.map(|side| side / 2.0);
+    let image = if let Space::Pixels(Some(image)) = clip.space {
+        Some([image.width as f32, image.height as f32])
+    } else {
+        None
+    };
+    let mut lens =
+        Lens::new(clip.layout, clip.space, clip.bounds, middle, [size[0] * 0.85, size[1] * 0.74], shot.orbit);
+    let mut shapes = match shot.video.filter(|_| clip.space.dims() == 2) {
+        Some(video) => {
+            let [width, height] = image.unwrap_or(video);
+            lens.camera = Camera::flat(Bounds { low: [0.0; 3], high: [width, height, 0.0] }, middle, size);
+            Vec::new()
+        }
+        None if clip.space.dims() == 2 => lens.backdrop(image, size),
+        None => lens.floor(),
+    };
+    for (index, person) in clip.people.iter().enumerate() {
+        let chosen = index == clip.chosen;
+        let earlier =
+            (1..=3).filter(|_| chosen && shot.video.is_none()).filter_map(|n| shot.frame.checked_sub(n * shot.trail));
+        shapes.extend(
+            earlier.filter_map(|frame| person.pose(frame)).flat_map(|pose| lens.body(&pose, Some(Paint::Faint))),
+        );
+        let Some(pose) = person.pose(shot.frame) else { continue };
+        shapes.extend(lens.body(&pose, (!chosen).then_some(BYSTANDER)));
+        let top = lens.places(&pose).into_iter().flatten().map(|place| place.0).min_by(|a, b| a[1].total_cmp(&b[1]));
+        let tag = top.filter(|_| clip.people.len() > 1);
+        shapes
+            .extend(tag.map(|[x, y]| text([x, y - 18.0], format!("Person {}", index + 1), Anchor::Middle, Paint::Ink)));
+    }
+    figure("Skeleton", size, shapes)
+}
+
+/// One pose, filling the picture.
+pub fn portrait(layout: Option<Layout>, space: Space, pose: &[f32], size: [f32; 2]) -> Figure {
+    let bounds = Bounds::around(pose.chunks_exact(space.dims()));
+    let lens = Lens::new(
+        layout,
+        space,
+        bounds,
+        [size[0] / 2.0, size[1] * 0.44],
+        size.map(|side| side * 0.66),
+        Orbit::default(),
+    );
+    figure("Skeleton", size, lens.body(pose, None))
+}
+
+/// Draws the poses of one layout through a camera.
+pub struct Lens {
+    layout: Option<Layout>,
+    space: Space,
+    bounds: Bounds,
+    camera: Camera,
+    /// The width of a limb.
+    stroke: f32,
+}
+
+impl Lens {
+    /// Fits `bounds` into `room` around `middle`.
+    pub fn new(
+        layout: Option<Layout>,
+        space: Space,
+        bounds: Bounds,
+        middle: [f32; 2],
+        room: [f32; 2],
+        orbit: Orbit,
+    ) -> Self {
+        let (a, b) = (upright(space, bounds.low), upright(space, bounds.high));
+        let bounds = Bounds { low: [0, 1, 2].map(|i| a[i].min(b[i])), high: [0, 1, 2].map(|i| a[i].max(b[i])) };
+        let camera = if space.dims() == 2 {
+            Camera::flat(bounds, middle, room)
+        } else {
+            Camera::orbiting(bounds, middle, room, orbit)
+        };
+        Self { layout, space, bounds, camera, stroke: (room[1] / 50.0).clamp(2.0, 9.0) }
+    }
+
+    /// Where each joint that was seen is on the stage, and how near.
+    fn places(&self, pose: &[f32]) -> Vec<Option<([f32; 2], f32)>> {
+        let point = |joint: &[f32]| upright(self.space, [0, 1, 2].map(|axis| joint.get(axis).copied().unwrap_or(0.0)));
+        let place = |joint: &[f32]| joint.iter().all(|x| x.is_finite()).then(|| self.camera.project(point(joint)));
+        pose.chunks_exact(self.space.dims()).map(place).collect()
+    }
+
+    /// A stick figure: in one paint, or with a colour for each side.
+    pub fn body(&self, pose: &[f32], plain: Option<Paint>) -> Vec<Shape> {
+        let places = self.places(pose);
+        let place = |index: usize| places.get(index).copied().flatten();
+        let Some(layout) = self.layout else {
+            let dot = |&(centre, _): &_| Shape::Circle {
+                centre,
+                radius: self.stroke / 2.0,
+                paint: plain.unwrap_or(Paint::Ink),
+            };
+            return places.iter().flatten().map(dot).collect();
+        };
+        let joints = layout.joints();
+        let paint =
+            |side: Option<Side>| plain.or(side.map(|side| Paint::Fixed(side_colour(side)))).unwrap_or(Paint::Ink);
+        let in_face = |index: usize| matches!(joints[index], Joint::Eye(_) | Joint::Ear(_) | Joint::Nose);
+
+        let mut parts: Vec<(f32, Shape)> = Vec::new();
+        for (outer, inner) in layout.bones() {
+            let (Some(from), Some(to)) = (place(outer), place(inner)) else { continue };
+            let side = joints[outer].side().filter(|&side| joints[inner].side().is_none_or(|other| other == side));
+            let width = if in_face(inner) { self.stroke * 0.4 } else { self.stroke };
+            parts.push((from.1.midpoint(to.1), line([from.0, to.0], width, paint(side))));
+        }
+        parts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut shapes: Vec<_> = parts.into_iter().map(|part| part.1).collect();
+        if plain == Some(Paint::Faint) {
+            return shapes;
+        }
+
+        let face: Vec<_> =
+            (0..joints.len()).filter(|&index| in_face(index)).filter_map(|index| Some(place(index)?.0)).collect();
+        if face.len() > 2 {
+            let centre = [0, 1].map(|axis| face.iter().map(|point| point[axis]).sum::<f32>() / face.len() as f32);
+            let reach = face.iter().map(|point| (point[0] - centre[0]).hypot(point[1] - centre[1])).fold(0.0, f32::max);
+            shapes.push(Shape::Circle { centre, radius: (reach * 1.25).max(self.stroke * 2.0), paint: Paint::Faint });
+        }
+        for (index, &joint) in joints.iter().enumerate().filter(|(_, joint)| **joint != Joint::Other) {
+            let radius = self.stroke * if in_face(index) { 0.4 } else { 0.8 };
+            shapes.extend(place(index).map(|(centre, _)| Shape::Circle { centre, radius, paint: paint(joint.side()) }));
+        }
+        shapes
+    }
+
+    /// Dots over the part of the stage that the camera's picture covers.
+    fn backdrop(&self, image: Option<[f32; 2]>, size: [f32; 2]) -> Vec<Shape> {
+        const APART: usize = 24;
+        let corners = |[width, height]: [f32; 2]| [[0.0; 3], [width, height, 0.0]].map(|at| self.camera.project(at).0);
+        let [from, to] = image.map_or([[0.0; 2], size], corners);
+        let along = |axis: usize| (from[axis].max(4.0) as usize..to[axis].min(size[axis]) as usize).step_by(APART);
+        along(0).flat_map(|x| along(1).map(move |y| rect(x as f32, y as f32, 2.0, 2.0, Paint::Faint))).collect()
+    }
+
+    /// A grid under the lowest joint.
+    fn floor(&self) -> Vec<Shape> {
+        const LINES: i8 = 5;
+        let ([x, _, z], y) = (self.bounds.centre(), self.bounds.low[1]);
+        let reach = self.bounds.size().into_iter().fold(0.0, f32::max) * 0.65;
+        let at = |east: f32, south: f32| self.camera.project([x + east, y, z + south]).0;
+        let offsets = (-LINES..=LINES).map(|index| reach * f32::from(index) / f32::from(LINES));
+        offsets
+            .flat_map(|d| [Shape::rule(at(d, -reach), at(d, reach)), Shape::rule(at(-reach, d), at(reach, d))])
+            .collect()
+    }
+}
+
+/// A lifter's y points down and its z away; half a turn about x makes that y up and right-handed.
+fn upright(space: Space, [x, y, z]: [f32; 3]) -> [f32; 3] {
+    if space == Space::Camera { [x, -y, -z] } else { [x, y, z] }
+}

@@ -1,0 +1,125 @@
+//! What the stage and the timeline show of one recording.
+
+use fallscope_core::{ClassId, FrameRate, LabelSet, Layout, Space, Span, Timeline, vocabulary::is_fall};
+use serde::{Deserialize, Serialize};
+
+use super::packed::{self, Floats};
+use crate::logic::camera::Bounds;
+
+/// The poses of a recording.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Clip {
+    pub layout: Option<Layout>,
+    pub space: Space,
+    pub bounds: Bounds,
+    /// By rank, the main person first.
+    pub people: Vec<Person>,
+    /// Whose track is labelled.
+    pub chosen: usize,
+}
+
+/// One track of a [`Clip`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Person {
+    /// The frame of the first pose.
+    pub start: usize,
+    /// The numbers in one pose.
+    pub width: usize,
+    /// Shaped (frame, joint, dim).
+    pub coords: Floats,
+}
+
+impl Person {
+    /// The pose at a frame, if any joint is seen there.
+    pub fn pose(&self, frame: usize) -> Option<Vec<f32>> {
+        self.coords.row(frame.checked_sub(self.start)?, self.width).filter(|pose| pose.iter().any(|x| !x.is_nan()))
+    }
+}
+
+/// The labels of a recording.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scene {
+    pub recording: String,
+    pub frames: usize,
+    pub fps: FrameRate,
+    pub lanes: Vec<Lane>,
+    /// Of the submission that the scores are about.
+    pub chances: Option<Chances>,
+    /// What had to be assumed or estimated.
+    pub notes: Vec<String>,
+}
+
+impl Scene {
+    /// The lanes of one kind.
+    pub fn lanes(&self, kind: LaneKind) -> impl Iterator<Item = &Lane> {
+        self.lanes.iter().filter(move |lane| lane.kind == kind)
+    }
+
+    /// The lane that speaks for the recording: the prediction that the scores are about, else the truth.
+    pub fn leading(&self) -> Option<&Lane> {
+        self.lanes(LaneKind::Leading).chain(self.lanes(LaneKind::Truth)).next()
+    }
+}
+
+/// What a lane's labels are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LaneKind {
+    Truth,
+    /// The prediction that the scores are about.
+    Leading,
+    /// Another submission's, model's or person's.
+    Other,
+    /// The true class where the leading prediction differs from it.
+    Errors,
+}
+
+/// One row of the timeline.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lane {
+    pub name: String,
+    pub kind: LaneKind,
+    pub classes: LabelSet,
+    #[serde(with = "packed::timeline")]
+    pub labels: Timeline,
+    /// The falls alone, which are drawn on top so that none is too short to be seen.
+    #[serde(with = "packed::timeline")]
+    pub falls: Timeline,
+}
+
+impl Lane {
+    /// A lane of these labels.
+    pub fn new(name: impl Into<String>, kind: LaneKind, classes: &LabelSet, labels: Timeline) -> Self {
+        let falling: Vec<_> = classes.names().iter().map(|name| is_fall(name)).collect();
+        let falls = labels.map(|label| label.filter(|class: &ClassId| falling[class.index()]));
+        Self { name: name.into(), kind, classes: classes.clone(), labels, falls }
+    }
+
+    /// The class at a frame.
+    pub fn at(&self, frame: usize) -> Option<&str> {
+        self.labels.at(frame).map(|class| self.classes.name(class))
+    }
+}
+
+/// A prediction's probabilities.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Chances {
+    pub classes: LabelSet,
+    /// The frame of the first row.
+    pub first_frame: usize,
+    /// Shaped (row, class).
+    pub rows: Floats,
+    /// The probability of a fall at each frame from 0; empty if no class is a fall.
+    pub fall: Floats,
+    /// The frames without a pose that were labelled from their context.
+    pub inferred: Vec<Span>,
+    /// The frames that the model reads for one label.
+    pub window: Option<usize>,
+}
+
+impl Chances {
+    /// The probability of each class at a frame.
+    pub fn at(&self, frame: usize) -> Option<Vec<f32>> {
+        let row = self.rows.row(frame.checked_sub(self.first_frame)?, self.classes.len());
+        row.filter(|row| !row.iter().any(|chance| chance.is_nan()))
+    }
+}

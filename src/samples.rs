@@ -1,0 +1,120 @@
+//! The samples: clips of GMDCSA24 (`www/samples/README.md`), opened as a user's files would be.
+
+use gloo::file::Blob;
+
+use crate::{browser::assets, messages::PageFile};
+
+const FOLDER: &str = "samples/gmdcsa24";
+const RECORDINGS: &str = include_str!("../www/samples/gmdcsa24/recordings.csv");
+const LABELS: &str = include_str!("../www/samples/gmdcsa24/labels.csv");
+const SUBMISSION: &str = "samples/submission.csv";
+
+/// One entry of the gallery.
+#[derive(Debug, PartialEq)]
+pub struct Sample {
+    /// Its name in the page's address.
+    pub id: &'static str,
+    pub shelf: Shelf,
+    pub title: &'static str,
+    pub about: &'static str,
+    clips: Clips,
+}
+
+/// A heading of the gallery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shelf {
+    Falls,
+    NearFalls,
+    Sets,
+}
+
+#[derive(Debug, PartialEq)]
+enum Clips {
+    One(&'static str),
+    /// Every clip, as a dataset.
+    All,
+    /// Every clip, end to end as one recording.
+    Stitched,
+    /// Every clip, and a file of predictions for them.
+    Submitted,
+}
+
+const fn clip(id: &'static str, shelf: Shelf, title: &'static str, about: &'static str, name: &'static str) -> Sample {
+    Sample { id, shelf, title, about, clips: Clips::One(name) }
+}
+
+/// The gallery. The page opens on the first.
+pub static ALL: [Sample; 10] = [
+    clip("backwards", Shelf::Falls, "Backwards", "Rises from a bend, sways and falls", "subject2-fall-13"),
+    clip("chair", Shelf::Falls, "Off a chair", "Slumps forward from sitting", "subject1-fall-15"),
+    clip("drinking", Shelf::Falls, "While drinking", "Picks up a bottle, drinks and falls", "subject2-fall-12"),
+    clip("forwards", Shelf::Falls, "Forwards", "Walks, then falls; the feet start out of view", "subject3-fall-20"),
+    clip("squats", Shelf::NearFalls, "Fast squats", "Drops as quickly as in a fall, twice", "subject3-adl-07"),
+    clip("bending", Shelf::NearFalls, "Bending down", "Bends to the floor, rises and sits down", "subject4-adl-19"),
+    clip("reaching", Shelf::NearFalls, "Reaching from a chair", "Leans down to the floor", "subject1-adl-16"),
+    Sample {
+        id: "all",
+        shelf: Shelf::Sets,
+        title: "All 23 clips",
+        about: "One dataset with 14 falls, the model's failures included",
+        clips: Clips::All,
+    },
+    Sample {
+        id: "stitched",
+        shelf: Shelf::Sets,
+        title: "Some minutes",
+        about: "Stitched from clips, so the person jumps at each join",
+        clips: Clips::Stitched,
+    },
+    Sample {
+        id: "submission",
+        shelf: Shelf::Sets,
+        title: "A submission to review",
+        about: "A file of predictions, scored with no model",
+        clips: Clips::Submitted,
+    },
+];
+
+fn name_in(row: &str) -> &str {
+    row.split_once(',').map_or(row, |(name, _)| name)
+}
+
+fn poses_path(name: &str) -> String {
+    format!("{FOLDER}/poses/{name}.npy")
+}
+
+/// Every file that a sample can ask for.
+pub fn paths() -> impl Iterator<Item = String> {
+    let stitched = STITCHED.map(|file| format!("samples/{file}"));
+    RECORDINGS.lines().skip(1).map(name_in).map(poses_path).chain(stitched).chain([SUBMISSION.into()])
+}
+
+const STITCHED: [&str; 3] = ["stitched/poses/stitched.npy", "stitched/recordings.csv", "stitched/labels.csv"];
+
+impl Sample {
+    /// The sample of this id.
+    pub fn find(id: &str) -> Option<&'static Self> {
+        ALL.iter().find(|sample| sample.id == id)
+    }
+
+    /// Its files, as a dataset folder.
+    pub async fn files(&self) -> Result<Vec<PageFile>, String> {
+        let wanted = |row: &&str| if let Clips::One(name) = self.clips { name_in(row) == name } else { true };
+        let table = |name: &str, text: &str| {
+            let rows: Vec<_> = text.lines().take(1).chain(text.lines().skip(1).filter(wanted)).collect();
+            PageFile { path: format!("gmdcsa24/{name}"), blob: Blob::new(&*(rows.join("\n") + "\n")).into() }
+        };
+        let (mut files, mut paths): (_, Vec<String>) = match self.clips {
+            Clips::Stitched => (Vec::new(), STITCHED.map(|file| format!("samples/{file}")).into()),
+            _ => (
+                vec![table("recordings.csv", RECORDINGS), table("labels.csv", LABELS)],
+                RECORDINGS.lines().skip(1).filter(wanted).map(name_in).map(poses_path).collect(),
+            ),
+        };
+        paths.extend((self.clips == Clips::Submitted).then(|| SUBMISSION.into()));
+        for path in paths {
+            files.push(PageFile { blob: assets::fetch(&path).await?, path: path.replacen("samples/", "", 1) });
+        }
+        Ok(files)
+    }
+}

@@ -1,0 +1,75 @@
+//! The browser's files as the readers' inputs. They are read in slices, so their size takes no memory.
+
+use std::{cell::RefCell, io};
+
+use fallscope_pipeline::open::{Input, Source};
+use js_sys::Uint8Array;
+use web_sys::{Blob, FileReaderSync};
+
+use crate::{browser::describe, messages::PageFile};
+
+/// Each read is a round trip to another process, so short ones fetch this many bytes ahead.
+const AHEAD: u64 = 128 << 10;
+/// Long reads go in pieces of this many bytes, as each piece is briefly in memory twice.
+const PIECE: usize = 4 << 20;
+
+thread_local! {
+    /// The bytes that the last short read fetched, with their file and offset.
+    static FETCHED: RefCell<Option<(Blob, u64, Vec<u8>)>> = RefCell::default();
+}
+
+struct BrowserFile(Blob);
+
+impl BrowserFile {
+    fn fetch(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let (start, end) = (offset as f64, (offset + buffer.len() as u64) as f64);
+        let bytes = self
+            .0
+            .slice_with_f64_and_f64(start, end)
+            .and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
+        let moved =
+            |thrown| io::Error::other(format!("it may have changed since it was opened ({})", describe(thrown)));
+        let bytes = Uint8Array::new(&bytes.map_err(moved)?.into());
+        if bytes.length() as usize != buffer.len() {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        bytes.copy_to(buffer);
+        Ok(())
+    }
+}
+
+impl Source for BrowserFile {
+    fn len(&self) -> u64 {
+        self.0.size() as u64
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        if buffer.len() as u64 >= AHEAD {
+            let mut pieces = buffer.chunks_mut(PIECE).zip((offset..).step_by(PIECE));
+            return pieces.try_for_each(|(piece, offset)| self.fetch(offset, piece));
+        }
+        let end = offset + buffer.len() as u64;
+        let covers = |(file, start, bytes): &(Blob, u64, Vec<u8>)| {
+            *file == self.0 && *start <= offset && end <= start + bytes.len() as u64
+        };
+        let (file, start, bytes) = match FETCHED.take().filter(covers) {
+            Some(fetched) => fetched,
+            None => {
+                let mut bytes = vec![0; AHEAD.min(self.len() - offset) as usize];
+                self.fetch(offset, &mut bytes)?;
+                (self.0.clone(), offset, bytes)
+            }
+        };
+        buffer.copy_from_slice(&bytes[(offset - start) as usize..(end - start) as usize]);
+        FETCHED.set(Some((file, start, bytes)));
+        Ok(())
+    }
+}
+
+impl PageFile {
+    /// The file as the readers take it.
+    pub(super) fn input(&self) -> Input {
+        let input = Input::new(&self.path, BrowserFile(self.blob.clone()));
+        if self.path.contains('/') { input.found() } else { input }
+    }
+}
