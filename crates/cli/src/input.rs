@@ -1,16 +1,14 @@
 //! From paths and flags to a [`Library`].
 
 use std::{
-    collections::HashSet,
     io::{IsTerminal, stderr},
     ops::ControlFlow,
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
 use fallscope_core::{FrameRate, ImageSize, Layout, vocabulary::Vocabulary};
-use fallscope_pipeline::open::{Axes, Error, Hints, Input, Library, Person, Progress, Third, Units, Up, is_hidden};
-use walkdir::WalkDir;
+use fallscope_pipeline::open::{Axes, Hints, Library, Person, Progress, Third, Units, Up, gather};
 
 /// What the files do not state.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -67,44 +65,4 @@ impl InputArgs {
         library.add_failures(failures);
         library
     }
-}
-
-/// The files that the paths name or hold, each once, and why any cannot be reached.
-pub fn gather(paths: &[PathBuf]) -> (Vec<Input>, Vec<Error>) {
-    let mut found = Vec::new();
-    for path in paths {
-        if path.is_dir() {
-            let before = found.len();
-            found.extend(walk(path));
-            if found.len() == before {
-                found.push(Err(Error::new("the folder holds no files").in_file(&path.to_string_lossy())));
-            }
-        } else {
-            found.push(Input::open(path));
-        }
-    }
-    found.extend(paths.iter().filter_map(|path| catalogue_of(path)).map(|catalogue| Input::open(&catalogue)));
-    let (mut inputs, mut failures, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for input in found {
-        match input {
-            Ok(input) => inputs.extend(seen.insert(input.path.clone()).then_some(input)),
-            Err(error) => failures.push(error),
-        }
-    }
-    (inputs, failures)
-}
-
-fn walk(folder: &Path) -> impl Iterator<Item = Result<Input, Error>> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let shown = entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy()));
-    shown.filter_map(move |entry| match entry {
-        Ok(entry) => entry.file_type().is_file().then(|| Input::open(entry.path()).map(Input::found)),
-        Err(error) => Some(Err(Error::new(&error).in_file(&error.path().unwrap_or(folder).to_string_lossy()))),
-    })
-}
-
-/// The `recordings.csv` that describes a dataset's `poses` folder or a file in it, which has the rate and the size.
-fn catalogue_of(path: &Path) -> Option<PathBuf> {
-    let poses = path.ancestors().take(2).find(|folder| folder.file_name().is_some_and(|name| name == "poses"))?;
-    Some(poses.with_file_name("recordings.csv")).filter(|catalogue| catalogue.is_file() && path.exists())
 }

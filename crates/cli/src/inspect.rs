@@ -6,9 +6,10 @@ use std::{
     process::ExitCode,
 };
 
-use fallscope_pipeline::open::{FileSummary, RecordingSummary};
+use fallscope_pipeline::open::{FileSummary, Library, RecordingSummary, Third};
+use fallscope_report::printable;
 
-use crate::input::InputArgs;
+use crate::{complain, input::InputArgs};
 
 /// Say what files are and what they hold
 #[derive(clap::Args, Debug)]
@@ -39,13 +40,13 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         readable.flat_map(describe).try_for_each(|line| writeln!(out, "{}", printable(&line)))?;
     }
     out.flush()?;
-    let failures = library.errors().inspect(|error| eprintln!("error: {}", printable(&error.to_string()))).count();
-    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(report_errors(&library))
 }
 
-/// Names come from files, and must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+/// Prints why files cannot be read, and gives the exit status that follows.
+pub fn report_errors(library: &Library) -> ExitCode {
+    library.errors().for_each(complain);
+    if library.errors().next().is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn count(number: usize, one: &str, many: &str) -> String {
@@ -76,7 +77,7 @@ fn describe(file: &FileSummary) -> Vec<String> {
 fn facts(recording: &RecordingSummary) -> String {
     let &RecordingSummary { frames, joints, dims, tracks, segments, .. } = recording;
     let layout = recording.layout.map_or("layout open", |layout| layout.name());
-    let third = if recording.third == Some(fallscope_pipeline::open::Third::Confidence) { " + confidence" } else { "" };
+    let third = if recording.third == Some(Third::Confidence) { " + confidence" } else { "" };
     let facts = [
         (frames > 0).then(|| count(frames, "frame", "frames")),
         recording.fps.map(|fps| format!("{fps} fps")),

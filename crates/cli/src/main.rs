@@ -1,5 +1,6 @@
 //! Label pose files frame by frame, and score the labels.
 
+mod convert;
 mod eval;
 mod export;
 mod input;
@@ -36,6 +37,7 @@ enum Command {
     Eval(Box<eval::Args>),
     Keypoints(score::keypoints::Args),
     Models(models::Args),
+    Convert(convert::Args),
     Export(export::Args),
     #[command(hide = true)]
     Measure(Box<measure::Args>),
@@ -60,6 +62,7 @@ fn main() -> ExitCode {
         Command::Eval(args) => eval::run(&args),
         Command::Keypoints(args) => score::keypoints::run(&args),
         Command::Models(args) => models::run(&args),
+        Command::Convert(args) => convert::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Measure(args) => measure::run(&args),
     };

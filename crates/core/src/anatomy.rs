@@ -130,28 +130,26 @@ impl Direction {
 
     /// Which way is up in 3D poses. `None` if no frame shows a trunk along y or z; no tool makes x the vertical.
     ///
-    /// A person who lies down has their trunk along an axis too, so among the directions that the trunk takes, the
-    /// one in which the person stands on a steady floor wins.
+    /// A person who lies down has their body along an axis too. Among the directions that the body takes, the best has
+    /// the feet on a steady floor and the person upright early on. Heights here are in trunk lengths.
     pub fn up(poses: &Track, layout: Layout) -> Option<Self> {
         let body = JointMap::new(layout, &[Thorax, Pelvis, Ankle(L), Ankle(R)]).apply(poses);
-        let trunks: Vec<[f32; 3]> = body
-            .poses()
-            .map(|pose| std::array::from_fn(|dim| (pose[dim] - pose[3 + dim]) / distance(&pose[..3], &pose[3..6])))
-            .filter(|trunk: &[f32; 3]| trunk[0].is_finite())
-            .collect();
-        let is_taken = |up: &Self| {
-            let upright = trunks.iter().filter(|trunk| up.along(*trunk) > 0.75).count();
-            upright > 0 && upright * 50 >= trunks.len()
-        };
-        let floor_spread = |up: Self| {
-            let lowest = |pose: &[f32]| pose.chunks_exact(3).map(|joint| up.along(joint)).fold(f32::NAN, f32::min);
-            let level = |share| quantile(body.poses().map(lowest), share).unwrap_or_default();
-            level(0.98) - level(0.02)
+        let trunk = quantile(body.poses().map(|pose| distance(&pose[..3], &pose[3..6])), 0.5)?;
+        let doubt = |up: Self| {
+            let heights = body.poses().map(|pose| [0, 3, 6, 9].map(|joint| up.along(&pose[joint..]) / trunk));
+            // Unseen ankles say nothing against it.
+            let is_upright = |[thorax, pelvis, left, right]: [f32; 4]| {
+                thorax - pelvis > 0.7 && (pelvis - left.min(right)).min(1.0) > 0.25
+            };
+            let first = heights.clone().position(is_upright)?;
+            let lowest = heights.clone().map(|joints| joints.into_iter().fold(f32::NAN, f32::min));
+            let unsteadiness = (quantile(lowest.clone(), 0.98)? - quantile(lowest, 0.02)?).min(0.5);
+            let lateness = first as f32 / heights.len() as f32;
+            let upright = heights.clone().filter(|&joints| is_upright(joints)).count();
+            (50 * upright >= heights.len()).then_some((up, unsteadiness + 0.4 * lateness))
         };
         let candidates = [(1, false), (1, true), (2, false), (2, true)].map(|(axis, negative)| Self { axis, negative });
-        // Most tools make y the vertical, and a sensor's tilt unsettles the floor, so z must do clearly better.
-        let doubt = |up: Self| floor_spread(up) * if up.axis == 1 { 1.0 } else { 3.0 };
-        candidates.into_iter().filter(is_taken).min_by(|&a, &b| doubt(a).total_cmp(&doubt(b)))
+        candidates.into_iter().filter_map(doubt).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(up, _)| up)
     }
 }
 

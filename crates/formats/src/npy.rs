@@ -88,11 +88,11 @@ pub fn write<T: Element>(shape: &[usize], values: &[T]) -> Vec<u8> {
     file(T::CODE, shape, bytemuck::cast_slice(values))
 }
 
-/// A whole `.npy` file of one string.
-pub fn write_text(text: &str) -> Vec<u8> {
-    let mut characters: Vec<u32> = text.chars().map(u32::from).collect();
-    characters.resize(characters.len().max(1), 0);
-    file(&format!("U{}", characters.len()), &[], bytemuck::cast_slice(&characters))
+/// A whole `.npy` file of strings.
+pub fn write_texts(shape: &[usize], texts: &[&str]) -> Vec<u8> {
+    let width = texts.iter().map(|text| text.chars().count()).fold(1, usize::max);
+    let padded = texts.iter().flat_map(|text| text.chars().map(u32::from).chain(std::iter::repeat(0)).take(width));
+    file(&format!("U{width}"), shape, bytemuck::cast_slice(&padded.collect::<Vec<_>>()))
 }
 
 fn file(code: &str, shape: &[usize], payload: &[u8]) -> Vec<u8> {

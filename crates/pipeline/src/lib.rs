@@ -1,5 +1,6 @@
 //! Open, predict, evaluate: all that the page and the CLI call.
 
+pub mod convert;
 pub mod evaluate;
 pub mod open;
 pub mod pose_quality;

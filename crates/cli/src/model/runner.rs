@@ -14,11 +14,7 @@ use fallscope_pipeline::{
 use pollster::block_on;
 
 use super::{ModelFlags, meter::Meter};
-use crate::{
-    complain,
-    input::{InputArgs, gather},
-    score::note,
-};
+use crate::{complain, input::InputArgs, score::note};
 
 /// What to run, on what, and how.
 #[derive(clap::Args, Debug)]
@@ -76,7 +72,7 @@ impl RunFlags {
             file.warnings.iter().for_each(|warning| note(&format!("{}: {warning}", file.path)));
         }
         let model = self.model.open_among(&library, self.input.labels)?;
-        let (features, missing) = gather(self.features.as_slice());
+        let (features, missing) = fallscope_pipeline::open::gather(self.features.as_slice());
         missing.into_iter().next().map_or(Ok(()), Err)?;
         let batch = Batch::new(&library, roles, settings)?.with_features(&features);
 

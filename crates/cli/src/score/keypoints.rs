@@ -14,7 +14,7 @@ use fallscope_pipeline::{
 use fallscope_report::{Format, pose_notes, pose_text};
 
 use super::reports::{ReportFlags, note};
-use crate::{input::gather, output::write_whole};
+use crate::output::write_whole;
 
 /// Score pose estimators on COCO keypoint files: OKS AP, and PCK for each body part
 #[derive(clap::Args, Debug)]
@@ -51,7 +51,7 @@ pub(super) fn take_over(truth: &[PathBuf], pred: &[PathBuf], reports: &ReportFla
 }
 
 fn deliver(truth: &Input, pred: &[PathBuf], threshold: f64, reports: &ReportFlags) -> Result<ExitCode> {
-    let (mut results, failures) = gather(pred);
+    let (mut results, failures) = fallscope_pipeline::open::gather(pred);
     failures.into_iter().try_for_each(Err)?;
     results.retain(|input| !input.in_folder || (input.extension() == "json" && input.path != truth.path));
     reports.spare(&results.iter().chain([truth]).map(|input| PathBuf::from(&input.path)).collect::<Vec<_>>())?;

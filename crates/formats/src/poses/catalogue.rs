@@ -49,6 +49,7 @@ impl Catalogue {
         stated.subject = listed.subject.clone().or(stated.subject.take());
         stated.frames = listed.frames.or(stated.frames);
         stated.layout = listed.layout.or(stated.layout);
+        stated.is_in_dataset = true;
         stated.is_in_image |= listed.size.is_some();
         true
     }

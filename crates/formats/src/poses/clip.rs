@@ -95,6 +95,8 @@ pub struct Stated {
     pub(super) third_is_z: bool,
     /// Whether x and y are places in an image, so that the third number is no depth.
     pub(super) is_in_image: bool,
+    /// Whether a dataset's `recordings.csv` lists it.
+    pub(super) is_in_dataset: bool,
     pub(super) up: Option<Up>,
     pub(super) units: Option<Units>,
     /// Whether a joint at the origin is really there.

@@ -14,6 +14,8 @@ use crate::{Result, Warning};
 
 /// A body larger than this is counted in pixels, centimetres or millimetres, not in metres or fractions.
 const LARGE: f32 = 8.0;
+/// Recordings that can outweigh the rule that a dataset folder has y up.
+const ENOUGH_RECORDINGS: usize = 6;
 
 /// How to turn a file's numbers into canonical poses.
 #[derive(Clone, Debug)]
@@ -57,7 +59,10 @@ impl Convention {
         let poses = sample.track(convention.dims());
         let mut open = None;
         if convention.skeleton.is_none() {
-            match skeleton::judge(&poses, stated) {
+            // Estimators put the joints that they cannot see anywhere, often along the picture's edge.
+            let is_scored = convention.third == Some(Third::Confidence) && sample.channels == 3 && !sample.is_empty();
+            let sure = is_scored.then(|| sample.sure_track(2));
+            match skeleton::judge(sure.as_ref().unwrap_or(&poses), stated) {
                 Verdict::Settled(skeleton, assumption) => {
                     convention.skeleton = Some(skeleton);
                     convention.assumptions.extend(assumption);
@@ -65,7 +70,7 @@ impl Convention {
                 Verdict::Open(text, layouts) => open = Some((text, layouts)),
             }
         }
-        convention.settle_space(&poses, stated, hints);
+        convention.settle_space(&poses, sample.recordings, stated, hints);
         convention.question = open.map(|(text, layouts)| {
             let answer =
                 |layout: Layout| Answer { value: layout.to_string(), preview: convention.preview(sample, layout) };
@@ -84,7 +89,7 @@ impl Convention {
     }
 
     /// Settles the units and the vertical.
-    fn settle_space(&mut self, poses: &Track, stated: &Stated, hints: &Hints) {
+    fn settle_space(&mut self, poses: &Track, recordings: usize, stated: &Stated, hints: &Hints) {
         let body = self.skeleton.as_ref().filter(|_| !poses.coords.is_empty());
         let body = body.map(|skeleton| (skeleton.arrange(poses.clone()), skeleton.layout));
         let size = body_size(poses);
@@ -114,8 +119,12 @@ impl Convention {
         let scale = fit.map_or(if size > 0.0 { size / 1.75 } else { 1.0 }, |fit| fit.scale);
         self.units = units.unwrap_or_else(|| self.assume(Setting::Units, judge_length_units(scale)));
         self.metres = self.units.metres().unwrap_or(1.0 / scale);
+        // One recording of someone who only lies looks like one of someone standing along z.
+        let is_y_vertical = body.as_ref().is_some_and(|(_, layout)| *layout == Layout::Mediapipe33)
+            || (stated.is_in_dataset && recordings < ENOUGH_RECORDINGS);
         self.up = hints.up.or(stated.up).unwrap_or_else(|| {
             let found = body.and_then(|(poses, layout)| Direction::up(&poses, layout));
+            let found = found.filter(|up| up.axis == 1 || !is_y_vertical);
             let judged = found.map_or((Up::Y, "nobody is seen upright"), |up| (up.into(), "people stand that way up"));
             self.assume(Setting::Up, judged)
         });

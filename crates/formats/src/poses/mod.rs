@@ -17,6 +17,7 @@ mod settle;
 mod skeleton;
 mod text;
 mod truth;
+pub mod write;
 
 use self::clip::Detections;
 pub use self::{

@@ -60,7 +60,10 @@ pub fn read(entries: Vec<Entry>, input: &Input) -> Result<PoseFile> {
             Err(error) => file.failures.push(error),
         }
     }
-    for (folder, arrays) in &folders {
+    // Folders that are numbered keep the order of their numbers.
+    let mut ordered: Vec<_> = folders.iter().collect();
+    ordered.sort_by_key(|(folder, _)| folder.parse::<u64>().ok());
+    for (folder, arrays) in ordered {
         if let Some((clip, labels)) = record::read(arrays, if folder.is_empty() { input.stem() } else { folder })? {
             labelled.extend(labels.map(|labels| (file.clips.len(), labels)));
             file.clips.push(clip);

@@ -37,6 +37,7 @@ impl Listing {
                 Content::Poses(poses) => listing.add_poses(poses, &names, hints, &mut summary),
                 Content::Labels(labels) => listing.add_labels(labels, &mut summary),
                 Content::Catalogue(_) => "recordings-csv",
+                Content::Keypoints => "coco-keypoints",
                 Content::Skipped => "skipped",
                 Content::Failed(error) => {
                     summary.errors.push(error.clone());

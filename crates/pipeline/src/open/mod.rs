@@ -1,6 +1,8 @@
 //! Opens whatever the user gives, works out what each file is, and loads recordings on demand.
 
 mod dataset;
+#[cfg(not(target_family = "wasm"))]
+mod disk;
 mod frames;
 mod listing;
 mod recognise;
@@ -21,6 +23,8 @@ pub use fallscope_formats::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+#[cfg(not(target_family = "wasm"))]
+pub use self::disk::gather;
 use self::{
     listing::Listing,
     recognise::{Opened, Other},
@@ -107,6 +111,11 @@ impl Library {
     /// Every file, with what it holds or why it cannot be read.
     pub fn files(&self) -> &[FileSummary] {
         &self.listing.files
+    }
+
+    /// The path of every input that was read, those in folders and archives too.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.opened.iter().flat_map(|file| &file.inputs).map(|input| input.path.as_str())
     }
 
     /// Why files, or some of their recordings, cannot be read.

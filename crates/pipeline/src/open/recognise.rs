@@ -2,10 +2,10 @@
 
 use std::{ops::ControlFlow, sync::OnceLock};
 
-use fallscope_core::limits;
 use fallscope_formats::{
     Error, Input, Result,
     archive::{self, Gunzip},
+    keypoints,
     labels::{self, LabelFile},
     npy::{self, Contents},
     pickle::{self, Pickle},
@@ -36,6 +36,8 @@ pub(super) enum Content {
     Labels(LabelFile),
     Catalogue(Catalogue),
     Other(Other),
+    /// The truth that pose estimators are scored against, which has no recordings.
+    Keypoints,
     /// Something else that was lying in a folder.
     Skipped,
     Failed(Error),
@@ -209,6 +211,7 @@ fn read_at_once(input: &Input, head: &[u8]) -> Result<Content> {
         }
         _ if head.iter().any(|&byte| byte < b'\t') => unknown(input, unrecognised()),
         _ if input.name() == "config.json" => Ok(Content::Other(Other::Config)),
+        _ if keypoints::is_truth(input) => Ok(Content::Keypoints),
         _ => from_text(input),
     }
 }
@@ -245,7 +248,6 @@ fn from_pickle(pickle: &Pickle, input: &Input) -> Result<Content> {
 }
 
 fn from_text(input: &Input) -> Result<Content> {
-    input.check_size(limits::TEXT_BYTES)?;
     let bytes = input.bytes()?;
     if let Some(poses) = poses::read_text(input, &bytes)? {
         return Ok(Content::Poses(poses));

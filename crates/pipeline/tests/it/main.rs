@@ -1,3 +1,4 @@
 //! The pipeline, through its public API.
 
+mod open;
 mod pose_quality;

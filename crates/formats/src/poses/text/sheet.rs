@@ -143,7 +143,10 @@ impl Sheet {
             }
             file.clips.push(Clip::new(name, Stated { fps, size: part.stated.size, ..stated.clone() }, part.detections));
         }
-        file.truth = Some(truth).filter(|truth| !truth.recordings.is_empty());
+        // A detector's `class` column says only that this is a person.
+        let is_detectors =
+            matches!(truth.classes.names(), [only] if only == "0" || only.eq_ignore_ascii_case("person"));
+        file.truth = Some(truth).filter(|truth| !truth.recordings.is_empty() && !is_detectors);
         Ok(file)
     }
 }
