@@ -2,7 +2,7 @@ import { defineConfig } from "@playwright/test";
 import { launchOptions } from "../tests/browser/chromium.ts";
 
 export default defineConfig({
-  testMatch: "browser.bench.ts",
+  testMatch: "*.bench.ts",
   outputDir: "../test-results",
   timeout: 0,
   reporter: "dot",

@@ -3,14 +3,23 @@
 //! A suite checks that both sides give the same result before it times them.
 
 mod models;
+mod scorer;
 mod table;
 
-use std::{fs, path::PathBuf, time::Instant};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
+use serde::de::DeserializeOwned;
 
-use crate::{shell, tools};
+use crate::{
+    shell::{self, Run, root},
+    tools::{self, Tools},
+};
 
 /// What `cargo xtask bench` takes.
 #[derive(Args)]
@@ -26,14 +35,17 @@ pub struct Bench {
 enum Suite {
     /// A network beside ONNX Runtime, natively and in the browser
     Models(models::Options),
+    /// The scorer beside scikit-learn, natively and in the browser
+    Scorer,
 }
 
 impl Bench {
     /// Runs the chosen suite, or all with their defaults, and prints Markdown tables.
     pub fn run(&self) -> Result<()> {
-        let all = [Suite::Models(models::Options::default())];
+        let all = [Suite::Models(models::Options::default()), Suite::Scorer];
         self.suite.as_ref().map_or(&all[..], std::slice::from_ref).iter().try_for_each(|suite| match suite {
             Suite::Models(options) => models::run(self, options),
+            Suite::Scorer => scorer::run(self),
         })
     }
 
@@ -52,6 +64,19 @@ impl Bench {
     fn python(&self) -> Result<PathBuf> {
         tools::python()
     }
+}
+
+/// Runs one of `bench/*.bench.ts`, which finds its inputs in `folder` and leaves `result.json` there.
+fn in_browser<T: DeserializeOwned>(script: &str, folder: &Path, variables: &[(&str, &str)]) -> Result<T> {
+    Tools::node(root())?
+        .command("npx")
+        .args(["playwright", "test", "--config", "bench/playwright.config.ts", script])
+        .env("FALLSCOPE_CHROMIUM", tools::chromium()?)
+        .env("FALLSCOPE_JOB", folder)
+        .envs(variables.iter().copied())
+        .stdout(std::io::stderr())
+        .run()?;
+    Ok(serde_json::from_slice(&fs::read(folder.join("result.json"))?)?)
 }
 
 /// The seconds that each of several runs took.

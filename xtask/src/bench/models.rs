@@ -14,7 +14,7 @@ use super::{Bench, Timing, table::Table};
 use crate::{
     page,
     shell::{Run, command, root},
-    tools::{self, Tools},
+    tools::Tools,
 };
 
 /// An hour at 25 frames a second.
@@ -187,13 +187,6 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
 
 fn in_browser(folder: &Path, place: Place) -> Result<InBrowser> {
     Tools::node(&root().join("bench"))?;
-    Tools::node(root())?
-        .command("npx")
-        .args(["playwright", "test", "--config", "bench/playwright.config.ts"])
-        .env("FALLSCOPE_CHROMIUM", tools::chromium()?)
-        .env("FALLSCOPE_JOB", folder)
-        .env("FALLSCOPE_PLACE", if place == Place::Wasm { "wasm" } else { "webgpu" })
-        .stdout(std::io::stderr())
-        .run()?;
-    Ok(serde_json::from_slice(&fs::read(folder.join("result.json"))?)?)
+    let place = if place == Place::Wasm { "wasm" } else { "webgpu" };
+    super::in_browser("browser.bench.ts", folder, &[("FALLSCOPE_PLACE", place)])
 }
