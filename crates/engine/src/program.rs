@@ -83,7 +83,7 @@ impl Program {
             Some(position) => plans.remove(position),
             None => {
                 let cpu = self.engine.cpu;
-                let plan = Plan::new(&self.network, &variant, if gpu.is_some() { gpu::PANEL } else { cpu.panel() })?;
+                let plan = Plan::new(&self.network, &variant, if gpu.is_some() { gpu::TARGET } else { cpu.target() })?;
                 let capacity = gpu.map_or_else(|| cpu.capacity(&plan), |gpu| gpu.capacity(&plan));
                 Arc::new(Prepared { variant, on_gpu: gpu.is_some(), plan, capacity, resident: Mutex::default() })
             }

@@ -94,7 +94,7 @@ impl<'a> Run<'a> {
         };
         let threads = if gpu.is_some() { 1 } else { self.program.engine.cpu.threads };
         let count = threads.saturating_mul(self.rounds);
-        let long = prepared(self.left.end >= spectral::FEWEST_WINDOWS)?;
+        let long = prepared(self.left.end >= spectral::FEWEST_WINDOWS && spectral::may_apply(&self.program.network))?;
         if long.plan.granule == 1 {
             let passes = self.left.len().div_ceil(long.capacity).next_multiple_of(threads);
             let fewest = THREAD_WORK.div_ceil(long.plan.work_per_window()) as usize;

@@ -15,7 +15,7 @@ use crate::{
     feed::Rows,
     lock,
     network::{Layer, Network},
-    plan::{Plan, Variant},
+    plan::{Plan, Target, Variant},
     program::Pass,
 };
 use kernels::{Instructions, Scratch};
@@ -56,8 +56,8 @@ impl Cpu {
         self.instructions.name()
     }
 
-    pub fn panel(self) -> usize {
-        self.instructions.panel()
+    pub fn target(self) -> Target {
+        Target { panel: self.instructions.panel(), winograd: true }
     }
 
     /// The windows in a pass: as few as will repay its fixed costs, so that its tensors stay in the caches.
@@ -65,15 +65,15 @@ impl Cpu {
         let weights: u64 = plan.constants.iter().map(|constant| constant.len() as u64).sum();
         let overlap = plan.work(plan.granule).saturating_sub(plan.work_per_window() * plan.granule as u64);
         let enough = (weights * WORK_PER_WEIGHT).max(overlap * WORK_PER_OVERLAP).max(LEAST_WORK);
-        plan.largest_pass(|windows| {
-            plan.work(windows) <= enough && plan.slot_lengths(windows).sum::<usize>() <= MOST_VALUES
-        })
+        let fits = |windows| plan.work(windows) <= enough && plan.slot_lengths(windows).sum::<usize>() <= MOST_VALUES;
+        // In the frequency domain each granule is one row of a product, and rows should fill whole tiles.
+        plan.largest_pass(fits).next_multiple_of(if plan.granule > 1 { 12 * plan.granule } else { 1 })
     }
 
     /// The result of a layer that reads only constants.
     pub fn constant(self, layer: Layer) -> Result<Tensor, Error> {
         let shape = layer.shape.clone();
-        let plan = Plan::new(&Network::of(layer), &Variant::default(), self.panel())?;
+        let plan = Plan::new(&Network::of(layer), &Variant::default(), self.target())?;
         Ok(Tensor::new(shape, self.execute(&plan, 1, &mut Arena::default(), |_| ()).to_vec()))
     }
 

@@ -15,6 +15,7 @@ pub trait Vector: Copy {
 
     fn splat(value: f32) -> Self;
     fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
     fn mul(self, other: Self) -> Self;
     fn div(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
@@ -96,7 +97,7 @@ pub trait Vector: Copy {
             Some(Unary::Tanh) => {
                 let a = self.mul(minus).max(zero).mul(Self::splat(-2.0)).exp();
                 let b = self.max(zero).mul(Self::splat(-2.0)).exp();
-                b.mul_add(minus, a).div(a.add(b))
+                a.sub(b).div(a.add(b))
             }
         }
     }
@@ -115,6 +116,7 @@ impl Vector for Narrow {
     operations! {
         fn splat(value: f32) { Narrow::splat(value) }
         fn add(self, other: Self) { self + other }
+        fn sub(self, other: Self) { self - other }
         fn mul(self, other: Self) { self * other }
         fn div(self, other: Self) { self / other }
         fn max(self, other: Self) { self.fast_max(other) }
@@ -142,6 +144,7 @@ mod avx2 {
         operations! {
             fn splat(value: f32) { Self(unsafe { _mm256_set1_ps(value) }) }
             fn add(self, other: Self) { Self(unsafe { _mm256_add_ps(self.0, other.0) }) }
+            fn sub(self, other: Self) { Self(unsafe { _mm256_sub_ps(self.0, other.0) }) }
             fn mul(self, other: Self) { Self(unsafe { _mm256_mul_ps(self.0, other.0) }) }
             fn div(self, other: Self) { Self(unsafe { _mm256_div_ps(self.0, other.0) }) }
             fn max(self, other: Self) { Self(unsafe { _mm256_max_ps(self.0, other.0) }) }

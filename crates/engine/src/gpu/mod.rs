@@ -16,10 +16,15 @@ use wgpu::BufferUsages;
 
 pub use resident::Resident;
 
-use crate::{feed::Rows, lock, plan::Plan, program::Pass};
+use crate::{
+    feed::Rows,
+    lock,
+    plan::{Plan, Target},
+    program::Pass,
+};
 
-/// How many columns of packed weights lie side by side: 64 bytes, which four invocations load together.
-pub const PANEL: usize = 16;
+/// A panel is 64 bytes, which four invocations load together.
+pub const TARGET: Target = Target { panel: 16, winograd: false };
 /// The most values in all slots, unless one window needs more. It is also what WebGPU lets any device bind at once.
 const MOST_VALUES: usize = 32 << 20;
 /// The multiply-adds in one submission: about 0.1 s for a weak integrated GPU, or for a software adapter.
@@ -61,9 +66,13 @@ impl Gpu {
         let (device, queue) = opened.map_err(|error| format!("the GPU gave no device ({error})"))?;
 
         let fault = Arc::<OnceLock<String>>::default();
-        let (lost, failed) = (fault.clone(), fault.clone());
+        let lost = fault.clone();
         device.set_device_lost_callback(move |_, _| _ = lost.set(LOST.into()));
-        device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(failure(error))));
+        // Native wgpu panics on errors unless it has a handler. In a browser it panics on internal errors if it has one.
+        if cfg!(not(target_arch = "wasm32")) {
+            let failed = fault.clone();
+            device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(failure(error))));
+        }
         let layout = resident::layout(&device);
         Ok(Self { name: info.name, software, device, queue, layout, pipelines: Mutex::default(), fault })
     }
@@ -106,7 +115,7 @@ impl Gpu {
         passes: &[Pass],
         feeds: &[Rows<'_>],
     ) -> (Buffer, Mapped, [impl Future<Output = Option<wgpu::Error>> + use<>; 2]) {
-        // A browser may report an uncaptured error only after the wrong results have been read.
+        // Without a scope, a browser would only log an error, and give zeros as the results.
         let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let length = passes.iter().map(Pass::outputs).sum();

@@ -11,7 +11,7 @@ pub const WORDS: usize = 128;
 /// The rows and columns that one invocation computes.
 pub fn tile(step: &Step) -> (usize, usize) {
     match step.kernel {
-        Kernel::Product(_) => (8, 8),
+        Kernel::Product(_) | Kernel::Winograd(..) => (8, 8),
         Kernel::Lines(..) => (1, step.width()),
         Kernel::Map | Kernel::Splat(..) => (1, 4),
     }
@@ -64,7 +64,7 @@ pub fn of(step: &Step, windows: usize) -> [u32; WORDS] {
     match step.kernel {
         Kernel::Product(own) => fields.extend([own.depth, own.x_stride, own.weight_stride, own.panel_stride]),
         Kernel::Lines(_, depth) | Kernel::Splat(_, depth) => fields.push(depth),
-        Kernel::Map => {}
+        Kernel::Map | Kernel::Winograd(..) => {}
     }
     std::array::from_fn(|field| fields.get(field).map_or(0, |&value| u32::try_from(value).unwrap_or(u32::MAX)))
 }

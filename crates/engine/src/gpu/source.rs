@@ -8,7 +8,7 @@ use std::fmt::Write;
 use fallscope_graph::{HEATMAP_MIN_SCORE, HEATMAP_SIGMA, NORM_EPSILON};
 
 use super::{
-    PANEL,
+    TARGET,
     parameters::{WORKGROUP_SIZE, lane, tile},
 };
 use crate::plan::{ADDEND, Axis, Kernel, Line, OUT, ROLES, SCALE, SHIFT, Step, WEIGHT, X};
@@ -26,9 +26,10 @@ pub fn of(step: &Step) -> String {
     set("TILE_ROWS", format!("{}u", tile(step).0));
     let kernel = match step.kernel {
         Kernel::Map => include_str!("shaders/map.wgsl"),
+        Kernel::Winograd(..) => unreachable!("plans for a GPU have none"),
         Kernel::Product(_) => {
             let lanewise = step.columns.strides[X] != 0;
-            set("PANEL", format!("{PANEL}u"));
+            set("PANEL", format!("{}u", TARGET.panel));
             set("LANEWISE", lanewise.to_string());
             set("IN_FOURS", (vectors(X) && !lanewise).to_string());
             set("PADDED", step.rows.iter().any(Axis::leaves).to_string());

@@ -8,6 +8,7 @@ mod slots;
 pub mod spectral;
 mod step;
 mod view;
+pub mod winograd;
 
 pub use step::{ADDEND, Axis, Kernel, Line, MOST_AXES, OUT, Product, ROLES, SCALE, SHIFT, Step, WEIGHT, X};
 pub use view::{Count, Place};
@@ -32,6 +33,15 @@ pub struct Variant {
     pub spectral: bool,
 }
 
+/// What a plan must know of the processor.
+#[derive(Clone, Copy)]
+pub struct Target {
+    /// How many columns of packed weights lie side by side.
+    pub panel: usize,
+    /// Whether it has a kernel for Winograd's convolution.
+    pub winograd: bool,
+}
+
 pub struct Plan {
     pub steps: Vec<Step>,
     pub constants: Vec<Buffer>,
@@ -49,9 +59,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `panel` is how many columns of packed weights lie side by side.
-    pub fn new(network: &Network, variant: &Variant, panel: usize) -> Result<Self, Error> {
-        let mut planner = Planner::new(panel);
+    pub fn new(network: &Network, variant: &Variant, target: Target) -> Result<Self, Error> {
+        let mut planner = Planner::new(target);
         let (inputs, output) = share::lower(&mut planner, network, variant);
         let output = planner.own_tensor(&output);
         let plan = slots::assign(planner, &inputs, &output);

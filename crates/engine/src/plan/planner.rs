@@ -4,12 +4,11 @@ use std::{collections::HashMap, sync::Arc};
 
 use fallscope_graph::Tensor;
 
-use super::{Axis, Count, Kernel, MOST_AXES, Place, Step, WEIGHT, step::Reach, view::View};
+use super::{Axis, Count, Kernel, MOST_AXES, Place, Step, Target, WEIGHT, step::Reach, view::View};
 use crate::network::Finish;
 
 pub struct Planner {
-    /// How many columns of packed weights lie side by side.
-    pub panel: usize,
+    pub target: Target,
     /// How many samples the views of the next steps hold.
     pub samples: Count,
     pub granule: usize,
@@ -21,6 +20,8 @@ pub struct Planner {
     copies: HashMap<View, View>,
     /// Packed copies of weights.
     pub packed: HashMap<View, View>,
+    /// Weights at Winograd's points.
+    pub transformed: HashMap<View, View>,
 }
 
 /// A step's operands, each with a stride for every axis of the output.
@@ -34,9 +35,9 @@ pub struct Operands<'a> {
 }
 
 impl Planner {
-    pub fn new(panel: usize) -> Self {
-        let (tensors, constants, steps, copies, packed) = Default::default();
-        Self { panel, samples: Count::WINDOWS, granule: 1, tensors, constants, steps, copies, packed }
+    pub fn new(target: Target) -> Self {
+        let (tensors, constants, steps, copies, packed, transformed) = Default::default();
+        Self { target, samples: Count::WINDOWS, granule: 1, tensors, constants, steps, copies, packed, transformed }
     }
 
     /// Plans some steps on samples that are not windows.
@@ -147,7 +148,7 @@ impl Operands<'_> {
             }
         }
         let (batch, rows) = match kernel {
-            Kernel::Product(_) => {
+            Kernel::Product(_) | Kernel::Winograd(..) => {
                 let (batch, rows) = axes.into_iter().partition(|axis| axis.strides[WEIGHT] != 0);
                 (merge(batch), merge(rows))
             }

@@ -92,7 +92,8 @@ impl Planner {
             1 => self.dense_rows(&view.with_axis(last, shape[last], 0)),
             _ => self.dense_rows(view),
         });
-        let mut product = Product { depth, x_stride: x.stride, weight_stride: weight.stride, panel_stride: self.panel };
+        let mut product =
+            Product { depth, x_stride: x.stride, weight_stride: weight.stride, panel_stride: self.target.panel };
         let out = self.tensor(shape);
         let operands = Operands { out: &out, x: &x.view, weight: Some(&weight.view), finish: &finish, reach };
         let mut step = operands.step(Kernel::Product(product), self.samples);
@@ -100,9 +101,14 @@ impl Planner {
             let batch = step.batch.iter().map(|axis| (axis.length.first, axis.strides[WEIGHT]));
             let matrix = [(depth * step.tap_count(), weight.stride), (step.width(), step.columns.strides[WEIGHT])];
             let (shape, strides) = batch.chain(matrix).unzip();
-            let packed = self.pack(View { shape, strides, ..weight.view });
+            let weight = View { shape, strides, ..weight.view };
+            if let Some(step) = self.winograd(&step, product, &weight) {
+                self.steps.push(step);
+                return out;
+            }
+            let packed = self.pack(weight);
             step.batch.iter_mut().zip(&packed.strides).for_each(|(axis, &stride)| axis.strides[WEIGHT] = stride);
-            (product.panel_stride, product.weight_stride) = (packed.strides[step.batch.len()], self.panel);
+            (product.panel_stride, product.weight_stride) = (packed.strides[step.batch.len()], self.target.panel);
             (step.kernel, step.operands[WEIGHT]) = (Kernel::Product(product), Some((packed.place, 0)));
             step.columns.strides[WEIGHT] = 1;
         }
@@ -111,20 +117,20 @@ impl Planner {
     }
 
     /// A constant (batch…, term, column) as (batch…, panel, term, column of the panel), which a kernel reads in order.
-    fn pack(&mut self, weight: View) -> View {
+    pub fn pack(&mut self, weight: View) -> View {
         if let Some(packed) = self.packed.get(&weight) {
             return packed.clone();
         }
         let (batch, &[terms, columns]) = weight.shape.split_last_chunk().expect("a matrix");
-        let shape = [batch, &[columns.div_ceil(self.panel), terms, self.panel]].concat();
+        let shape = [batch, &[columns.div_ceil(self.target.panel), terms, self.target.panel]].concat();
         let mut tensor = Tensor::filled(&shape, 0.0);
         let values = self.values(&weight).expect("a constant");
         for (from, to) in
             values.chunks(terms * columns).zip(tensor.data.chunks_mut(shape[batch.len()..].iter().product()))
         {
             for (term, row) in from.chunks(columns).enumerate() {
-                for (panel, part) in row.chunks(self.panel).enumerate() {
-                    to[(panel * terms + term) * self.panel..][..part.len()].copy_from_slice(part);
+                for (panel, part) in row.chunks(self.target.panel).enumerate() {
+                    to[(panel * terms + term) * self.target.panel..][..part.len()].copy_from_slice(part);
                 }
             }
         }

@@ -71,7 +71,7 @@ fn check_bounds(planner: &Planner, step: &Step) {
                 Place::Slot(id) => planner.tensors[id].at(windows),
                 Place::Constant(id) => planner.constants[id].data.len(),
             };
-            length.checked_sub(offset + step.extent(role, windows, planner.panel) + 1)
+            length.checked_sub(offset + step.extent(role, windows, planner.target.panel) + 1)
         };
         let (one, two) = (room(planner.granule), room(2 * planner.granule));
         assert!(one.is_some() && two >= one, "operand {role} stays within its tensor in {step:?}");

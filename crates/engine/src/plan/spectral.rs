@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use fallscope_graph::{Einsum, Tensor};
 
 use super::{Count, planner::Planner, view::View};
-use crate::network::Finish;
+use crate::network::{Finish, Kind, Network};
 
 /// Shorter runs do not repay reading the spectra, which are over four times as large as the weights.
 pub const FEWEST_WINDOWS: usize = 400;
@@ -16,7 +16,15 @@ pub const FEWEST_WINDOWS: usize = 400;
 /// row this many times as large as most are therefore computed directly.
 pub const LARGEST_OUTLIER: f32 = 32.0;
 const FEWEST_TAPS: usize = 16;
+/// A block holds `step` times as many windows, and a run is padded to whole blocks.
+const LARGEST_STEP: usize = 4;
 const LARGEST_SPECTRA: usize = 1 << 23;
+
+/// Whether the network has a convolution that may be long enough.
+pub fn may_apply(network: &Network) -> bool {
+    let is_long = |kind: &Kind| matches!(kind, Kind::Conv(taps) if taps.len() == 1 && taps[0].size >= FEWEST_TAPS);
+    network.layers.iter().flatten().any(|layer| is_long(&layer.kind))
+}
 
 impl Planner {
     /// For each window `w`, the scaled sum over taps `i` of `weight` (out, in, tap) times the stream's sample
@@ -26,8 +34,9 @@ impl Planner {
         let block = (2 * taps + 8).next_multiple_of(12);
         let (valid, pairs) = (block - taps + 1, block / 2);
         let spectra = (2 * block).checked_mul(channels * outputs)?;
-        let saves = spectra + block * (block * channels + valid * outputs) < valid * taps * channels * outputs / 2;
-        if taps < FEWEST_TAPS || !saves || spectra > LARGEST_SPECTRA || ![1, valid * step].contains(&self.granule) {
+        let saves = || (spectra + block * (block * channels + valid * outputs)) / valid < taps * channels * outputs / 2;
+        let fits = spectra <= LARGEST_SPECTRA && step <= LARGEST_STEP && [1, valid * step].contains(&self.granule);
+        if taps < FEWEST_TAPS || !fits || !saves() {
             return None;
         }
         self.granule = valid * step;

@@ -2,7 +2,7 @@
 
 use fallscope_graph::{Taps, Unary};
 
-use super::{Count, Place};
+use super::{Count, Place, winograd};
 use crate::network::Splat;
 
 /// The most batch axes, and the most row axes, of a step.
@@ -23,6 +23,8 @@ pub enum Kernel {
     /// The largest `x` over the taps that lie inside: a pool or, without taps, element-wise work.
     Map,
     Product(Product),
+    /// A convolution whose weight holds a matrix for each of Winograd's points, this far apart. It has no batch axes.
+    Winograd(Product, usize),
     /// A function of each row of `x`, which has this length and is contiguous.
     Lines(Line, usize),
     /// `x` is this many contiguous joints for each batch, the two row axes are the image's, and the weight is
@@ -128,6 +130,10 @@ impl Step {
     pub fn work(&self, windows: usize) -> u64 {
         let per_row = match self.kernel {
             Kernel::Product(product) => self.width() * self.tap_count() * product.depth,
+            Kernel::Winograd(product, _) => {
+                let (points, outputs) = winograd::tile(self);
+                self.width() * product.depth * points / outputs
+            }
             Kernel::Map | Kernel::Splat(..) => self.width() * self.tap_count(),
             Kernel::Lines(_, length) => length,
         };
@@ -142,10 +148,13 @@ impl Step {
         };
         let last = self.width() - 1;
         let within = match (self.kernel, role) {
-            (Kernel::Product(own), X) => along(&self.columns) + (own.depth - 1) * own.x_stride,
+            (Kernel::Product(own) | Kernel::Winograd(own, _), X) => {
+                along(&self.columns) + (own.depth - 1) * own.x_stride
+            }
             (Kernel::Product(own), WEIGHT) => {
                 last / panel * own.panel_stride + last % panel + (self.tap_count() * own.depth - 1) * own.weight_stride
             }
+            (Kernel::Winograd(_, point_stride), WEIGHT) => winograd::tile(self).0 * point_stride - 1,
             (Kernel::Lines(_, length), X) => length - 1,
             (Kernel::Splat(_, joints), X) => 3 * joints - 1,
             (Kernel::Splat(own, joints), WEIGHT) => own.taps[0].size * own.taps[1].size * joints * self.width() - 1,

@@ -8,6 +8,9 @@ use pollster::block_on;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+/// Absolute for values up to 1, and relative beyond.
+const TOLERANCE: f32 = 2e-5;
+
 /// The widest CPU kernels, the narrow ones, and the GPU's.
 pub static ENGINES: LazyLock<[Engine; 3]> = LazyLock::new(|| {
     let cpu = Options { choice: Choice::Cpu, ..Options::default() };
@@ -27,6 +30,7 @@ pub fn noise(seed: u64, length: usize) -> Vec<f32> {
 pub struct Case {
     pub graph: Graph,
     pub weights: Weights,
+    pub tolerance: f32,
 }
 
 impl Case {
@@ -46,7 +50,7 @@ impl Case {
                 .map(|v| v * (2.0 / fan_in).sqrt().min(1.0) + shift);
             (param.key.clone(), Arc::new(Tensor::new(&param.shape[..], values.collect())))
         });
-        Self { weights: weights.collect(), graph }
+        Self { weights: weights.collect(), graph, tolerance: TOLERANCE }
     }
 
     fn shape(&self, input: usize) -> &[usize] {
@@ -82,7 +86,7 @@ impl Case {
             for (window, expected) in &expected {
                 let context =
                     format!("{}, hop {}, step {}, window {window}", engine.backend(), feeds[0].hop, feeds[0].step);
-                assert_close(&found[window * expected.len()..][..expected.len()], expected, &context);
+                assert_within(self.tolerance, &found[window * expected.len()..][..expected.len()], expected, &context);
             }
             run.multiply_adds() / windows as u64
         });
@@ -106,8 +110,13 @@ impl Case {
 
 #[track_caller]
 pub fn assert_close(found: &[f32], expected: &[f32], context: &str) {
+    assert_within(TOLERANCE, found, expected, context);
+}
+
+#[track_caller]
+fn assert_within(tolerance: f32, found: &[f32], expected: &[f32], context: &str) {
     assert_eq!(found.len(), expected.len(), "{context}");
     for (i, (a, b)) in found.iter().zip(expected).enumerate() {
-        assert!((a - b).abs() <= 2e-5 * b.abs().max(1.0), "{context}: value {i} is {a}, not {b}");
+        assert!((a - b).abs() <= tolerance * b.abs().max(1.0), "{context}: value {i} is {a}, not {b}");
     }
 }

@@ -100,6 +100,30 @@ fn a_huge_row_does_not_disturb_windows_that_lack_it() {
 }
 
 #[test]
+fn three_taps_along_one_or_two_axes_take_winograds_form() {
+    let (three, point) = (Taps::centred(3), Taps::POINT);
+    let mut case = Case::new(&[3, 8, 20, 33], |x| (x.conv("a", 33, &[point, three, three]).batch_norm("b") + x).relu());
+    // Its transforms cancel large terms, which costs a digit.
+    case.tolerance = 1e-4;
+    assert!(case.check(3, 1, 2) <= case.graph.multiply_adds() / 4);
+    let case =
+        Case::new(&[10, 7, 32], |x| x.conv("a", 44, &[Taps::unpadded(3), point]).gelu().conv("b", 32, &[three, point]));
+    assert!(case.check(10, 1, 3) <= case.graph.multiply_adds() / 2);
+}
+
+#[test]
+fn narrow_convolutions_of_one_input_become_one() {
+    Case::new(&[6, 3, 8], |x| {
+        let [a, b, c] = [3, 5, 2].map(|width| x.pointwise(width, width));
+        x.graph.concat(
+            2,
+            &[(a * 2.0).relu(), c, b.batch_norm("b").relu().max_pool(&[Taps::centred(3); 2]), x.linear("d", 1)],
+        )
+    })
+    .check_both();
+}
+
+#[test]
 fn a_stem_reads_joints_in_place_of_heatmaps() {
     for (flipped, channels) in [(false, 8), (true, 6)] {
         let taps = [Taps::POINT, Taps::centred(7), Taps::centred(5)];

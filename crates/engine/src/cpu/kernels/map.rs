@@ -33,7 +33,7 @@ pub struct Finisher<V> {
 #[inline(always)]
 pub unsafe fn run<V: Vector>(job: &Job<'_>) {
     let step = job.step;
-    let (stencil, pools) = (Stencil::new(step), step.rows.iter().any(|axis| axis.reach.is_some()));
+    let (stencil, pools) = (Stencil::new(&step.rows), step.rows.iter().any(|axis| axis.reach.is_some()));
     let mut finisher = Finisher::<V>::new(step, if pools { 1 } else { step.columns.strides[X] });
     let mut sources = vec![std::ptr::null_mut(); stencil.distances.len()];
     let mut batch = Walk::new(&step.batch, job.windows, job.start);

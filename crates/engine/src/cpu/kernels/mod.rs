@@ -11,6 +11,7 @@ mod map;
 mod product;
 mod splat;
 mod walk;
+mod winograd;
 
 use super::{
     Buffer,
@@ -36,6 +37,8 @@ pub struct Scratch {
     zeros: Buffer,
     /// The numbers of a line.
     line: Vec<f32>,
+    /// A block of Winograd's tiles.
+    tiles: Buffer,
 }
 
 /// One step of one pass.
@@ -108,6 +111,7 @@ macro_rules! kernels {
                         (1, Kernel::Product(own)) => product::run::<$vector, { $rows }>(job, own, &mut scratch.zeros),
                         (2, Kernel::Lines(line, length)) => lines::run::<$vector>(job, line, length, &mut scratch.line),
                         (3, Kernel::Splat(own, joints)) => splat::run::<$vector>(job, own, joints),
+                        (4, Kernel::Winograd(own, stride)) => winograd::run::<$vector>(job, own, stride, scratch, run),
                         _ => unreachable!(),
                     }
                 }
@@ -116,13 +120,14 @@ macro_rules! kernels {
                     Kernel::Product(_) => call::<1>(job, scratch),
                     Kernel::Lines(..) => call::<2>(job, scratch),
                     Kernel::Splat(..) => call::<3>(job, scratch),
+                    Kernel::Winograd(..) => call::<4>(job, scratch),
                 }
             }
         }
     };
 }
 
-// A tile's sums, two vectors of weights and a factor must fit in 16 registers, less those that a browser keeps. ARM has 32.
-kernels!(narrow, Narrow, if cfg!(target_arch = "aarch64") { 8 } else { 4 });
+// A tile has twelve vectors of sums where there are 16 registers, and more on ARM, which has 32.
+kernels!(narrow, Narrow, if cfg!(target_arch = "aarch64") { 8 } else { 6 });
 #[cfg(target_arch = "x86_64")]
 kernels!(avx2, crate::cpu::vector::Avx2, 6, #[target_feature(enable = "avx2,fma")]);

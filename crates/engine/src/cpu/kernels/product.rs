@@ -41,7 +41,7 @@ struct Panel {
 
 #[inline(always)]
 pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product, zeros: &mut Buffer) {
-    let (step, stencil) = (job.step, Stencil::new(job.step));
+    let (step, stencil) = (job.step, Stencil::new(&job.step.rows));
     let (taps, width, lanewise) = (stencil.distances.len(), step.width(), step.columns.strides[X] != 0);
     if zeros.len() < product.depth {
         *zeros = Buffer::zeros(product.depth);

@@ -1,7 +1,7 @@
 //! Steps through the combinations of some axes, and through the taps of a row.
 
 use super::Pointers;
-use crate::plan::{Axis, MOST_AXES, ROLES, Step};
+use crate::plan::{Axis, MOST_AXES, ROLES};
 
 /// An odometer that carries each operand's pointer along.
 #[derive(Clone)]
@@ -63,10 +63,10 @@ pub struct Stencil {
 }
 
 impl Stencil {
-    pub fn new(step: &Step) -> Self {
+    pub fn new(rows: &[Axis]) -> Self {
         let mut taps = vec![(0usize, [0; MOST_AXES])];
         let (mut strides, mut limits, mut leaves) = ([0; MOST_AXES], [1; MOST_AXES], false);
-        for (own, axis) in step.rows.iter().rev().enumerate() {
+        for (own, axis) in rows.iter().rev().enumerate() {
             let Some(reach) = axis.reach else { continue };
             (strides[own], limits[own], leaves) = (reach.taps.stride, reach.length, leaves || axis.leaves());
             let shifts = (0..reach.taps.size).map(|tap| (tap * reach.taps.dilation).wrapping_sub(reach.taps.padding));
