@@ -6,7 +6,7 @@ export default defineConfig({
   // A software GPU takes every core there is.
   workers: 1,
   timeout: 180_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 20_000 },
   reporter: "list",
   forbidOnly: true,
   use: {

@@ -7,6 +7,9 @@ use crate::{browser::assets, messages::PageFile};
 const FOLDER: &str = "samples/gmdcsa24";
 const RECORDINGS: &str = include_str!("../www/samples/gmdcsa24/recordings.csv");
 const LABELS: &str = include_str!("../www/samples/gmdcsa24/labels.csv");
+/// Datasets of one recording: the folder, and the recording.
+const STITCHED: [&str; 2] = ["stitched", "stitched"];
+const SOLID: [&str; 2] = ["gmdcsa24-3d", "subject4-fall-01"];
 const SUBMISSION: &str = "samples/submission.csv";
 
 /// One entry of the gallery.
@@ -33,8 +36,8 @@ enum Clips {
     One(&'static str),
     /// Every clip, as a dataset.
     All,
-    /// Every clip, end to end as one recording.
-    Stitched,
+    /// A dataset of its own.
+    Folder([&'static str; 2]),
     /// Every clip, and a file of predictions for them.
     Submitted,
 }
@@ -44,11 +47,18 @@ const fn clip(id: &'static str, shelf: Shelf, title: &'static str, about: &'stat
 }
 
 /// The gallery. The page opens on the first.
-pub static ALL: [Sample; 10] = [
-    clip("backwards", Shelf::Falls, "Backwards", "Rises from a bend, sways and falls", "subject2-fall-13"),
+pub static ALL: [Sample; 11] = [
     clip("chair", Shelf::Falls, "Off a chair", "Slumps forward from sitting", "subject1-fall-15"),
+    clip("backwards", Shelf::Falls, "Backwards", "Rises from a bend, sways and falls", "subject2-fall-13"),
     clip("drinking", Shelf::Falls, "While drinking", "Picks up a bottle, drinks and falls", "subject2-fall-12"),
     clip("forwards", Shelf::Falls, "Forwards", "Walks, then falls; the feet start out of view", "subject3-fall-20"),
+    Sample {
+        id: "3d",
+        shelf: Shelf::Falls,
+        title: "In 3D",
+        about: "Sideways onto a bed; the poses are centred on the hips",
+        clips: Clips::Folder(SOLID),
+    },
     clip("squats", Shelf::NearFalls, "Fast squats", "Drops as quickly as in a fall, twice", "subject3-adl-07"),
     clip("bending", Shelf::NearFalls, "Bending down", "Bends to the floor, rises and sits down", "subject4-adl-19"),
     clip("reaching", Shelf::NearFalls, "Reaching from a chair", "Leans down to the floor", "subject1-adl-16"),
@@ -64,7 +74,7 @@ pub static ALL: [Sample; 10] = [
         shelf: Shelf::Sets,
         title: "Some minutes",
         about: "Stitched from clips, so the person jumps at each join",
-        clips: Clips::Stitched,
+        clips: Clips::Folder(STITCHED),
     },
     Sample {
         id: "submission",
@@ -83,13 +93,15 @@ fn poses_path(name: &str) -> String {
     format!("{FOLDER}/poses/{name}.npy")
 }
 
-/// Every file that a sample can ask for.
-pub fn paths() -> impl Iterator<Item = String> {
-    let stitched = STITCHED.map(|file| format!("samples/{file}"));
-    RECORDINGS.lines().skip(1).map(name_in).map(poses_path).chain(stitched).chain([SUBMISSION.into()])
+fn folder_paths([folder, name]: [&str; 2]) -> [String; 3] {
+    [&format!("poses/{name}.npy"), "recordings.csv", "labels.csv"].map(|file| format!("samples/{folder}/{file}"))
 }
 
-const STITCHED: [&str; 3] = ["stitched/poses/stitched.npy", "stitched/recordings.csv", "stitched/labels.csv"];
+/// Every file that a sample can ask for.
+pub fn paths() -> impl Iterator<Item = String> {
+    let folders = [STITCHED, SOLID].into_iter().flat_map(folder_paths);
+    RECORDINGS.lines().skip(1).map(name_in).map(poses_path).chain(folders).chain([SUBMISSION.into()])
+}
 
 impl Sample {
     /// The sample of this id.
@@ -105,7 +117,7 @@ impl Sample {
             PageFile { path: format!("gmdcsa24/{name}"), blob: Blob::new(&*(rows.join("\n") + "\n")).into() }
         };
         let (mut files, mut paths): (_, Vec<String>) = match self.clips {
-            Clips::Stitched => (Vec::new(), STITCHED.map(|file| format!("samples/{file}")).into()),
+            Clips::Folder(folder) => (Vec::new(), folder_paths(folder).into()),
             _ => (
                 vec![table("recordings.csv", RECORDINGS), table("labels.csv", LABELS)],
                 RECORDINGS.lines().skip(1).filter(wanted).map(name_in).map(poses_path).collect(),

@@ -9,11 +9,20 @@ use super::{
 };
 use crate::state::use_app;
 
-/// One part of a section.
-pub fn block(block: Block) -> AnyView {
+/// Parts of the report side by side. The notes stand together, after the first table.
+pub fn blocks(all: Vec<Block>) -> AnyView {
+    let (notes, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|block| matches!(block, Block::Note(_)));
+    let notes = (!notes.is_empty())
+        .then(|| view! { <div class="notes" data-testid="notes">{notes.into_iter().map(block).collect_view()}</div> });
+    let mut others = others.into_iter().map(block);
+    let first = others.next();
+    view! { <div class="blocks">{first} <div class="blocks">{notes} {others.collect_view()}</div></div> }.into_any()
+}
+
+fn block(block: Block) -> AnyView {
     match block {
         Block::Table(own) => table(own),
-        Block::Note(text) => view! { <p class="whole note">{quoted(&text)}</p> }.into_any(),
+        Block::Note(text) => view! { <p class="note">{quoted(&text)}</p> }.into_any(),
         Block::Figure(figure) => {
             let (title, ratio) = (figure.title.clone(), format!("{} / {}", figure.width, figure.height));
             let width = format!("{}rem", figure.width / 16.0);
@@ -59,11 +68,12 @@ fn heading(column: &Column) -> AnyView {
 fn cell(cell: Cell, column: &Column, first: bool) -> AnyView {
     let [red, green, blue] = Colour::ACCENT.0;
     let tint = cell.shade.map(|shade| format!("rgb({red} {green} {blue} / {:.2})", shade * 0.6));
-    let (text, strong) = (!column.numeric, cell.strong);
+    let (text, strong, nil) = (!column.numeric, cell.strong, column.class && cell.value == Some(0.0));
     match first {
         true => view! { <th scope="row" class:text=text class:strong=strong>{content(cell)}</th> }.into_any(),
         false => {
-            view! { <td class:text=text class:strong=strong style:background=tint>{content(cell)}</td> }.into_any()
+            view! { <td class:muted=nil class:text=text class:strong=strong style:background=tint>{content(cell)}</td> }
+                .into_any()
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The frame at the playhead: its labels and the probability of each class.
 
+use fallscope_core::vocabulary::is_fall;
 use fallscope_report::class_colour;
 use leptos::prelude::*;
 
@@ -53,6 +54,7 @@ pub fn Now() -> AnyView {
             classes.sort_by(|a, b| chance(b).total_cmp(&chance(a)));
             classes.truncate(LISTED);
         }
+        classes.sort_by_key(|(_, name)| !is_fall(name));
         Some(classes)
     });
     let class_bar = move |(class, name): (usize, String)| {

@@ -6,7 +6,11 @@ use leptos::{html::Div, prelude::*};
 use web_sys::KeyboardEvent;
 
 use super::widgets::{plain, select};
-use crate::{messages::RecordingRow, state::use_app};
+use crate::{
+    messages::RecordingRow,
+    samples::{self, Sample},
+    state::use_app,
+};
 
 /// A row's height in pixels, as in the style sheet.
 const ROW: usize = 48;
@@ -35,6 +39,7 @@ pub fn Recordings() -> AnyView {
     let app = use_app();
     let (order, search, first) = (RwSignal::new(ORDERS[0].to_owned()), RwSignal::new(String::new()), RwSignal::new(0));
     let count = Memo::new(move |_| app.recordings.with(Vec::len));
+    let has_room = Memo::new(move |_| count.get() == 1 && app.sample.get().is_some());
     let searchable = move || count.get() > 30;
     let shown = Memo::new(move |_| {
         let search = if searchable() { search.get() } else { String::new() };
@@ -106,9 +111,23 @@ pub fn Recordings() -> AnyView {
             >
                 <div class="rows" style:height=move || format!("{}px", shown.read().len() * ROW)>{rows}</div>
             </div>
+            {move || has_room.get().then(other_samples)}
         </section>
     }
     .into_any()
+}
+
+/// Fills the room that a sample of one recording leaves.
+fn other_samples() -> AnyView {
+    let app = use_app();
+    let entry = move |sample: &'static Sample| {
+        view! {
+            <button aria-current=move || (app.sample.get() == Some(sample)).then_some("true") title=sample.about on:click=move |_| app.open_sample(sample)>
+                {sample.title}
+            </button>
+        }
+    };
+    view! { <nav aria-label="Samples"><h2 class="eyebrow">"Samples"</h2> {samples::ALL.iter().map(entry).collect_view()}</nav> }.into_any()
 }
 
 fn row(

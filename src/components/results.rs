@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
 use super::{
-    blocks::{block, content},
+    blocks::{blocks, content},
     editor::Altered,
     tabs,
     widgets::select,
@@ -58,7 +58,7 @@ pub fn Results() -> AnyView {
             <div class="tabs" role="tablist" on:keydown=keyed>{Tab::ALL.map(tab)}</div>
             <div class="sheet" role="tabpanel" aria-labelledby=move || id(app.tab.get())>
                 {move || { let tab = app.tab.get(); untrack(|| tabs::own_parts(tab)) }}
-                {move || app.sheet.get().into_iter().map(block).collect_view()}
+                {move || blocks(app.sheet.get())}
             </div>
         </section>
     }

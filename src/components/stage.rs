@@ -89,15 +89,20 @@ fn Captions() -> AnyView {
     let chips = move || {
         let stage = app.stage.read();
         let facts = stage.facts.iter().map(|fact| view! { <span class="chip">{fact.clone()}</span> }.into_any());
-        let assumed = stage.assumptions.iter().filter(|assumed| !assumed.value.is_empty()).map(|assumed| {
-            let change = move |_| {
-                app.show_tab(Tab::Files);
-                document().get_element_by_id("results").inspect(|results| results.scroll_into_view());
-            };
-            let text = format!("{} {}, assumed", assumed.setting, assumed.value);
-            view! { <button class="chip assumed" title=assumed.reason.clone() on:click=change>{text}</button> }
-                .into_any()
-        });
+        // A wrong guess at an array's axes or third number would be plain to see, so those need no warning here.
+        let is_doubtful = |setting| !matches!(setting, Setting::Axes | Setting::Third);
+        let assumed =
+            stage.assumptions.iter().filter(|assumed| is_doubtful(assumed.setting) && !assumed.value.is_empty()).map(
+                |assumed| {
+                    let change = move |_| {
+                        app.show_tab(Tab::Files);
+                        document().get_element_by_id("results").inspect(|results| results.scroll_into_view());
+                    };
+                    let text = format!("{} {}, assumed", assumed.setting, assumed.value);
+                    view! { <button class="chip assumed" title=assumed.reason.clone() on:click=change>{text}</button> }
+                        .into_any()
+                },
+            );
         facts.chain(assumed).collect_view()
     };
     let people = Memo::new(move |_| app.stage.read().clip.as_ref().map_or(0, |clip| clip.people.len()));

@@ -1,5 +1,7 @@
 //! Stick figures, in an image or over a floor.
 
+use std::f32::consts::TAU;
+
 use fallscope_core::{Joint, Layout, Side, Space};
 use fallscope_report::{Anchor, Colour, Figure, Paint, Shape};
 
@@ -38,8 +40,7 @@ pub fn stage(clip: &Clip, shot: Shot, size: [f32; 2]) -> Figure {
     } else {
         None
     };
-    let mut lens =
-        Lens::new(clip.layout, clip.space, clip.bounds, middle, [size[0] * 0.85, size[1] * 0.74], shot.orbit);
+    let mut lens = Lens::new(clip.layout, clip.space, clip.bounds, middle, [size[0] * 0.85, size[1] * 0.8], shot.orbit);
     let mut shapes = match shot.video.filter(|_| clip.space.dims() == 2) {
         Some(video) => {
             let [width, height] = image.unwrap_or(video);
@@ -52,7 +53,7 @@ pub fn stage(clip: &Clip, shot: Shot, size: [f32; 2]) -> Figure {
     for (index, person) in clip.people.iter().enumerate() {
         let chosen = index == clip.chosen;
         let earlier =
-            (1..=3).filter(|_| chosen && shot.video.is_none()).filter_map(|n| shot.frame.checked_sub(n * shot.trail));
+            (1..=2).filter(|_| chosen && shot.video.is_none()).filter_map(|n| shot.frame.checked_sub(n * shot.trail));
         shapes.extend(
             earlier.filter_map(|frame| person.pose(frame)).flat_map(|pose| lens.body(&pose, Some(Paint::Faint))),
         );
@@ -132,33 +133,49 @@ impl Lens {
         let joints = layout.joints();
         let paint =
             |side: Option<Side>| plain.or(side.map(|side| Paint::Fixed(side_colour(side)))).unwrap_or(Paint::Ink);
-        let in_face = |index: usize| matches!(joints[index], Joint::Eye(_) | Joint::Ear(_) | Joint::Nose);
+        let in_face = |index: usize| matches!(joints[index], Joint::Eye(_) | Joint::Ear(_) | Joint::Nose | Joint::Head);
 
         let mut parts: Vec<(f32, Shape)> = Vec::new();
-        for (outer, inner) in layout.bones() {
+        for (outer, inner) in layout.bones().into_iter().filter(|&(outer, inner)| !in_face(outer) && !in_face(inner)) {
             let (Some(from), Some(to)) = (place(outer), place(inner)) else { continue };
             let side = joints[outer].side().filter(|&side| joints[inner].side().is_none_or(|other| other == side));
-            let width = if in_face(inner) { self.stroke * 0.4 } else { self.stroke };
-            parts.push((from.1.midpoint(to.1), line([from.0, to.0], width, paint(side))));
+            parts.push((from.1.midpoint(to.1), line([from.0, to.0], self.stroke, paint(side))));
         }
         parts.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut shapes: Vec<_> = parts.into_iter().map(|part| part.1).collect();
+        let at = |wanted: &dyn Fn(usize) -> bool| -> Vec<_> {
+            (0..joints.len()).filter(|&index| wanted(index)).filter_map(|index| Some(place(index)?.0)).collect()
+        };
+        let shoulders = at(&|index| matches!(joints[index], Joint::Shoulder(_)));
+        shapes.extend(self.head(&at(&in_face), &shoulders, paint(None)));
         if plain == Some(Paint::Faint) {
             return shapes;
         }
-
-        let face: Vec<_> =
-            (0..joints.len()).filter(|&index| in_face(index)).filter_map(|index| Some(place(index)?.0)).collect();
-        if face.len() > 2 {
-            let centre = [0, 1].map(|axis| face.iter().map(|point| point[axis]).sum::<f32>() / face.len() as f32);
-            let reach = face.iter().map(|point| (point[0] - centre[0]).hypot(point[1] - centre[1])).fold(0.0, f32::max);
-            shapes.push(Shape::Circle { centre, radius: (reach * 1.25).max(self.stroke * 2.0), paint: Paint::Faint });
-        }
         for (index, &joint) in joints.iter().enumerate().filter(|(_, joint)| **joint != Joint::Other) {
-            let radius = self.stroke * if in_face(index) { 0.4 } else { 0.8 };
+            let radius = self.stroke * if in_face(index) { 0.3 } else { 0.8 };
             shapes.extend(place(index).map(|(centre, _)| Shape::Circle { centre, radius, paint: paint(joint.side()) }));
         }
         shapes
+    }
+
+    /// A ring around the points of the face, on a neck from between the shoulders.
+    fn head(&self, face: &[[f32; 2]], shoulders: &[[f32; 2]], paint: Paint) -> Vec<Shape> {
+        let middle = |points: &[[f32; 2]]| {
+            (!points.is_empty())
+                .then(|| [0, 1].map(|axis| points.iter().map(|at| at[axis]).sum::<f32>() / points.len() as f32))
+        };
+        let Some([x, y]) = middle(face) else { return Vec::new() };
+        let away = |at: &[f32; 2]| (at[0] - x).hypot(at[1] - y);
+        let neck = middle(shoulders);
+        let radius = face
+            .iter()
+            .map(|at| away(at) * 1.2)
+            .chain(neck.map(|at| away(&at) * 0.42))
+            .fold(self.stroke * 1.5, f32::max);
+        let on_ring = |angle: f32| [x + radius * angle.cos(), y + radius * angle.sin()];
+        let ring: Vec<_> = (0..=32_u8).map(|step| on_ring(f32::from(step) * TAU / 32.0)).collect();
+        let neck = neck.filter(|at| away(at) > radius).map(|at| vec![at, on_ring((at[1] - y).atan2(at[0] - x))]);
+        neck.into_iter().chain([ring]).map(|points| line(points, self.stroke * 0.6, paint)).collect()
     }
 
     /// Dots over the part of the stage that the camera's picture covers.

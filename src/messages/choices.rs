@@ -14,6 +14,8 @@ use crate::logic::{damage::Damage, edit::Stroke};
 /// What the results depend on, apart from the files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Choices {
+    /// Which set of open files they are about, so that a late change cannot reach the next set.
+    pub generation: u32,
     pub backend: Choice,
     /// Whether `auto` may take a software adapter.
     pub software: bool,
@@ -33,6 +35,7 @@ pub struct Choices {
 impl Default for Choices {
     fn default() -> Self {
         Self {
+            generation: 0,
             backend: Choice::Auto,
             software: false,
             models: Self::default_models(),
@@ -74,7 +77,13 @@ impl Choices {
 
     /// Only what is not about the files that were open.
     pub fn for_other_files(&self) -> Self {
-        Self { backend: self.backend, software: self.software, models: self.models.clone(), ..Self::default() }
+        Self {
+            generation: self.generation + 1,
+            backend: self.backend,
+            software: self.software,
+            models: self.models.clone(),
+            ..Self::default()
+        }
     }
 
     /// What was typed for a hint.

@@ -41,7 +41,11 @@ fn joined(old: &[PageFile], new: &[PageFile]) -> Vec<PageFile> {
 }
 
 /// Opens files. If none of them can be used, it says why and changes nothing.
-pub async fn open(new: Vec<PageFile>, how: Opening) {
+pub async fn open(mut new: Vec<PageFile>, how: Opening) {
+    // Browsers list a folder in any order. Reports hash it in the order in which the command line walks it.
+    new.sort_by_cached_key(|file| {
+        file.path.contains('/').then(|| file.path.split('/').map(String::from).collect::<Vec<_>>())
+    });
     match evaluate_dropped(&new.iter().map(PageFile::input).collect::<Vec<_>>(), PCK_THRESHOLD) {
         Some(Ok(report)) => return session(|session| session.replace(new, Library::default(), Some(report), false)),
         Some(Err(error)) => return post(Event::Failed(error.to_string())),

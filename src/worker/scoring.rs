@@ -249,6 +249,9 @@ impl Session {
             // The headline has the summary.
             Block::Table(table) if table.id == "summary" || table.rows.is_empty() => None,
             Block::Table(table) => Some(Block::Table(cut(table))),
+            Block::Note(note) if self.runs.scored().iter().any(|run| run.description.as_ref() == Some(&note)) => {
+                Some(Block::Note(format!("Model: {note}.")))
+            }
             other => Some(other),
         };
         blocks.filter_map(shown).take(ROWS).collect()

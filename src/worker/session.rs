@@ -42,6 +42,9 @@ pub struct Session {
 impl Session {
     /// Takes other choices.
     pub fn choose(&mut self, choices: Choices) {
+        if choices.generation < self.choices.generation {
+            return;
+        }
         if *self.library.hints() != choices.hints() {
             Rc::get_mut(&mut self.library).expect("jobs run one at a time").set_hints(choices.hints());
             // They hold positions in the library's list, which has changed.

@@ -16,7 +16,7 @@ test("without an adapter, auto uses the CPU and says why, and a forced GPU fails
 });
 
 test("when the device is lost, auto finishes on the CPU with the same scores and says why", async ({ app, page }) => {
-  await app.visit("?software");
+  await app.visit("?software&sample=squats");
   await app.open(CLIP);
   await expect(app.backend).toContainText("WebGPU");
   const score = await app.macroF1.innerText();

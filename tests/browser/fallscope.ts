@@ -33,7 +33,8 @@ export class Fallscope {
     this.timeline = page.getByTestId("timeline");
   }
 
-  async visit(query = ""): Promise<void> {
+  /** By default on a sample that no test opens as a file. */
+  async visit(query = "?sample=squats"): Promise<void> {
     await this.page.goto(this.address + query);
     await this.idle();
   }

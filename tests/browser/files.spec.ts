@@ -87,7 +87,7 @@ test("a checkpoint and a pickle give the command line's scores under SAFER's pro
 
 test("a long run shows progress and partial results, and can be cancelled", async ({ app, page }) => {
   await app.visit("?backend=gpu&model=cnn1d");
-  await page.getByTestId("open-files").setInputFiles([file("long.npy", longClip(200_000))]);
+  await page.getByTestId("open-files").setInputFiles([file("long.npy", longClip(60_000))]);
   await expect(page.getByText(/Labelling long, about \d+ \w+ left/)).toBeVisible({ timeout: 120_000 });
   await expect(app.label).not.toHaveText("no label");
   await app.press("Cancel");

@@ -80,7 +80,10 @@ for (const backend of ["gpu", "cpu"] as const) {
         meta.window_starts.length,
         expected.length,
       ]);
-      const worst = Math.max(...result.logits.map((logit, index) => Math.abs(logit - expected[index])));
+      // The reference gives the segment variant as (window, class, frame), and the page as (window, frame, class).
+      const place = (index: number) =>
+        folder === "cnn1d_segment" ? index - (index % 720) + (index % 15) * 48 + Math.floor((index % 720) / 15) : index;
+      const worst = Math.max(...result.logits.map((logit, index) => Math.abs(logit - expected[place(index)])));
       expect(worst, folder).toBeLessThan(1e-4);
     }
   });

@@ -10,8 +10,8 @@ const evalClip = (...flags: string[]): string =>
   cli("eval", CLIP[0], CLIP[1], "--truth", CLIP[2], "--backend", "cpu", "--json", ...flags);
 
 test("the page opens on a sample that is already scored", async ({ app }) => {
-  await app.visit();
-  await expect(app.recordings).toHaveText([/subject2-fall-13/]);
+  await app.visit("");
+  await expect(app.recordings).toHaveText([/subject1-fall-15/]);
   await expect(app.macroF1).toHaveText(/^\d+\.\d$/);
   await expect(app.table("classes")).toContainText("fall");
   await expect(app.error).toHaveCount(0);
@@ -19,7 +19,7 @@ test("the page opens on a sample that is already scored", async ({ app }) => {
 
 for (const backend of ["gpu", "cpu"] as const) {
   test(`a recording and its labels give the command line's report on the ${NAMES[backend]}`, async ({ app }) => {
-    await app.visit(`?backend=${backend}&model=cnn1d`);
+    await app.visit(`?sample=squats&backend=${backend}&model=cnn1d`);
     await app.open(CLIP);
     const expected = evalClip("--model", "cnn1d");
     await expect(app.backend).toContainText(NAMES[backend]);
@@ -31,7 +31,7 @@ for (const backend of ["gpu", "cpu"] as const) {
   test(`the single file works from disk with no network on the ${NAMES[backend]}`, async ({ app, context }) => {
     await context.setOffline(true);
     const single = new Fallscope(app.page, pathToFileURL(join(DIST, "fallscope.html")).href);
-    await single.visit(`?backend=${backend}`);
+    await single.visit(`?sample=squats&backend=${backend}`);
     await single.open(CLIP);
     await expect(single.backend).toContainText(NAMES[backend]);
     await expect(single.macroF1).toHaveText(percent(JSON.parse(evalClip()).macro_f1));

@@ -36,7 +36,7 @@ test("a claimed figure is traced to the protocol that gives it", async ({ app, p
   await app.choose("Protocol", "strict");
   await expect(app.table("protocols")).toContainText(forgiving);
   await app.fill("Claimed figure", forgiving);
-  await expect(page.getByTestId("table-claim")).toContainText("safer");
+  await expect(page.getByTestId("notes")).toContainText("safer");
 });
 
 test("an offset and a class map are scored as they are edited", async ({ app }) => {

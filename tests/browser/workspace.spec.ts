@@ -11,7 +11,7 @@ test("the keyboard steps, finds the fall, and the address keeps the place", asyn
   await app.timeline.press("f");
   await app.expectFrame(42);
   await expect(app.label).toHaveText("fall");
-  await expect(page).toHaveURL(/sample=chair&frame=42/);
+  await expect(page).toHaveURL(/frame=42/);
   await page.reload();
   await app.idle();
   await app.expectFrame(42);
@@ -104,6 +104,16 @@ test("labels can be made by keyboard, and read back from SAFER's CSV", async ({ 
   expect(String(await app.export("Labels", "Truth"))).toBe(ours);
 });
 
+test("a 3D pose can be walked around", async ({ app, page }) => {
+  await app.visit("?sample=3d");
+  const stage = page.getByRole("img", { name: /in 3D/ });
+  const picture = () => stage.locator("canvas").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  const before = await picture();
+  await stage.press("ArrowRight");
+  await expect.poll(picture).not.toBe(before);
+  await app.expectFrame(0);
+});
+
 test("the activity summary times the fall and what followed", async ({ app }) => {
   await app.visit("?sample=chair");
   await app.choose("Model", "");
@@ -140,7 +150,7 @@ test("the tour runs to its end by keyboard", async ({ app, page }) => {
 });
 
 test("each picture is saved as SVG and PNG", async ({ app }) => {
-  await app.visit();
+  await app.visit("?sample=chair");
   for (const picture of ["Timeline", "Skeleton strip", "Confusion matrix"]) {
     expect(String(await app.export(picture, "SVG")), picture).toMatch(/^<svg[\s\S]*>[^<]*fall</);
     expect((await app.export(picture, "PNG")).toString("latin1", 1, 4), picture).toBe("PNG");

@@ -30,7 +30,7 @@ fn drops(Explanation { frame, fps, class, chance, parts, moments }: Explanation)
             name.into_any(),
             colour.to_string(),
             (drop.abs() / chance).into(),
-            format!("{:+.0}", -drop * 100.0 + 0.0).into(),
+            format!("{:+}", (-drop * 100.0).round() as i32).into(),
         )
     };
     let offset = |edge: usize| fps.seconds(edge) - fps.seconds(frame);
