@@ -15,9 +15,14 @@ pub const OTHER: &str = "other";
 /// SAFER's name for a frame without a label. It is id 0, and no model predicts it.
 pub const NO_LABEL: &str = "no_label";
 
+/// Whether a [`LabelSet::key`] is that of a built-in name, which is in lower case and ASCII.
+fn spells(key: &str, known: &str) -> bool {
+    key.bytes().eq(known.bytes().filter(|byte| !b"-_".contains(byte)))
+}
+
 fn is_one_of(name: &str, names: &[&str]) -> bool {
     let key = LabelSet::key(name);
-    names.iter().any(|known| LabelSet::key(known) == key)
+    names.iter().any(|known| spells(&key, known))
 }
 
 /// Whether a class is the act of falling. Lying after a fall (`fallen`) is not.
@@ -107,7 +112,7 @@ impl Vocabulary {
         let mistake = (!micro.is_empty()).then_some(("mistake", NO_LABEL));
         let pairs = self.classes().iter().map(|&class| (class, class)).chain(micro.iter().copied()).chain(mistake);
         let key = LabelSet::key(name);
-        pairs.into_iter().find(|(known, _)| LabelSet::key(known) == key).map(|(_, class)| class)
+        pairs.into_iter().find(|(known, _)| spells(&key, known)).map(|(_, class)| class)
     }
 
     /// What `to` calls one of this vocabulary's classes. `None` if it has nothing that the class falls under.

@@ -4,6 +4,7 @@ mod classes;
 mod comparison;
 mod golden;
 mod lengths;
+mod mixtures;
 mod naive;
 mod properties;
 mod recordings;

@@ -1,41 +1,28 @@
 //! Seeded random timelines, scored on runs by the crate and frame by frame by `naive`.
 
 use fallscope_score::{Detection, Outcome, ProtocolName, Selection, Settings, Vote, Windows};
-use rand_chacha::{
-    ChaCha8Rng,
-    rand_core::{Rng, SeedableRng},
-};
 
 use crate::{naive, support::*};
 
 struct Case {
-    random: ChaCha8Rng,
+    dice: Dice,
     truth: String,
     predicted: String,
 }
 
-impl Case {
-    fn below(&mut self, bound: usize) -> usize {
-        self.random.next_u32() as usize % bound
+/// Opens with three classes, so that no rule for one-class truth applies.
+fn side(dice: &mut Dice, frames: usize) -> String {
+    let (mut side, longest) = (String::from("abf"), dice.pick(&[2, 6, 30]));
+    while side.len() < frames {
+        side += &dice.pick(&["a", "b", "c", "f", "f", "."]).repeat(1 + dice.below(longest));
     }
-
-    /// Opens with three classes, so that no rule for one-class truth applies.
-    fn side(&mut self, frames: usize) -> String {
-        let (mut side, longest) = (String::from("abf"), [2, 6, 30][self.below(3)]);
-        while side.len() < frames {
-            let letter = ["a", "b", "c", "f", "f", "."][self.below(6)];
-            side += &letter.repeat(1 + self.below(longest));
-        }
-        side[..frames].into()
-    }
+    side[..frames].into()
 }
 
 fn cases() -> impl Iterator<Item = Case> {
-    (0..300).map(|seed| {
-        let mut case = Case { random: ChaCha8Rng::seed_from_u64(seed), truth: String::new(), predicted: String::new() };
-        let frames = 3 + case.below(400);
-        (case.truth, case.predicted) = (case.side(frames), case.side(frames));
-        case
+    (0..300).map(Dice::new).map(|mut dice| {
+        let frames = 3 + dice.below(400);
+        Case { truth: side(&mut dice, frames), predicted: side(&mut dice, frames), dice }
     })
 }
 
@@ -47,7 +34,7 @@ fn counts(detection: Detection) -> [u64; 3] {
 fn frame_scores_follow_their_definition_at_any_tolerance() {
     for mut case in cases() {
         let mut settings = Settings::default();
-        settings.protocol.tolerance = [0, 1, 5, 40][case.below(4)];
+        settings.protocol.tolerance = case.dice.pick(&[0, 1, 5, 40]);
         let scored = scored(&letters(&case.truth), &letters(&case.predicted), &settings);
         let pairs = naive::pairs(case.truth.as_bytes(), case.predicted.as_bytes(), settings.protocol.tolerance);
         let count = |wanted: &dyn Fn(u8, u8) -> bool| pairs.iter().filter(|&&(t, p)| wanted(t, p)).count() as f64;
@@ -64,7 +51,7 @@ fn frame_scores_follow_their_definition_at_any_tolerance() {
 #[test]
 fn segments_and_edit_follow_their_definition() {
     for mut case in cases() {
-        let (mut settings, background) = (Settings::default(), [b'a', b'-'][case.below(2)]);
+        let (mut settings, background) = (Settings::default(), case.dice.pick(b"a-"));
         settings.protocol.background.extend((background == b'a').then(|| "a".into()));
         let scores = scored(&letters(&case.truth), &letters(&case.predicted), &settings).scores;
         let (truth, predicted): (Vec<_>, Vec<_>) =
@@ -85,8 +72,8 @@ fn segments_and_edit_follow_their_definition() {
 #[test]
 fn fall_events_follow_their_definition_at_any_limit() {
     for mut case in cases() {
-        let (mut settings, limit) = (Settings::default(), [None, Some(1), Some(7), Some(50)][case.below(4)]);
-        (settings.protocol.event_limit, settings.protocol.event_tolerance) = (limit, case.below(16));
+        let (mut settings, limit) = (Settings::default(), case.dice.pick(&[None, Some(1), Some(7), Some(50)]));
+        (settings.protocol.event_limit, settings.protocol.event_tolerance) = (limit, case.dice.below(16));
         let events = scored(&letters(&case.truth), &letters(&case.predicted), &settings).scores.fall_events.events;
         let [truth, predicted] =
             [&case.truth, &case.predicted].map(|side| naive::clusters(side.as_bytes(), limit.unwrap_or(usize::MAX)));

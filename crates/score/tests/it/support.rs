@@ -4,6 +4,27 @@ use fallscope_core::{Annotated, Annotations, ClassId, LabelSet, Mark, Marks, Tim
 use fallscope_score::{
     Context, Evaluation, Protocol, ProtocolName, ScoreError, Scored, Settings, Source, Submission, evaluate,
 };
+use rand_chacha::{
+    ChaCha8Rng,
+    rand_core::{Rng, SeedableRng},
+};
+
+/// Seeded choices.
+pub struct Dice(ChaCha8Rng);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0.next_u32() as usize % bound
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+}
 
 /// The class of a letter: `f` is `fall`, `o` is `other`, a dot is none, and any other letter is itself.
 pub fn class_of(letter: char) -> Option<String> {
