@@ -41,7 +41,6 @@ impl<'a> Run<'a> {
     }
 
     /// The outputs of the next windows, in order, or `None` after the last.
-    #[expect(clippy::should_implement_trait, reason = "an iterator cannot await")]
     pub async fn next(&mut self) -> Result<Option<Vec<f32>>, Error> {
         let feeds = self.feeds.as_deref().map_err(Error::clone)?;
         let engine = &self.program.engine;

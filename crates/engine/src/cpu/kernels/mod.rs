@@ -127,7 +127,9 @@ macro_rules! kernels {
     };
 }
 
-// A tile has twelve vectors of sums where there are 16 registers, and more on ARM, which has 32.
-kernels!(narrow, Narrow, if cfg!(target_arch = "aarch64") { 8 } else { 6 });
+/// A tile's sums must stay in registers. ARM has 32 and x86 has 16, of which a browser's compiler leaves fewer.
+const NARROW_ROWS: usize = if cfg!(target_arch = "aarch64") { 8 } else { 4 };
+
+kernels!(narrow, Narrow, NARROW_ROWS);
 #[cfg(target_arch = "x86_64")]
 kernels!(avx2, crate::cpu::vector::Avx2, 6, #[target_feature(enable = "avx2,fma")]);

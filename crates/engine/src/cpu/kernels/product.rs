@@ -111,7 +111,8 @@ impl Panel {
         let (mut sums, mut weight) = ([[V::splat(0.0); WIDE]; ROWS], self.weight);
         for &rows in taps {
             let mut term = 0;
-            if x_stride == 1 {
+            // For wasm the compiler regroups an unrolled loop by sums, which then needs more registers than there are.
+            if x_stride == 1 && cfg!(not(target_arch = "wasm32")) {
                 while term + 4 <= depth {
                     for own in 0..4 {
                         Self::add_term(&mut sums, &rows, term + own, weight);
