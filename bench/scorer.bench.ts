@@ -6,44 +6,27 @@ import { test } from "../tests/browser/fallscope.ts";
 
 /** Leaves the time from the next choice of files until the page is idle and painted in `data-milliseconds`. */
 function watch(): void {
-	const { body } = document;
-	let start = 0;
-	document.addEventListener("change", () => (start = performance.now()), {
-		capture: true,
-		once: true,
-	});
-	const painted = () =>
-		setTimeout(
-			() => (body.dataset.milliseconds = String(performance.now() - start)),
-		);
-	const observer = new MutationObserver(
-		() =>
-			start && body.dataset.state === "idle" && requestAnimationFrame(painted),
-	);
-	observer.observe(body, { attributeFilter: ["data-state"] });
+  const { body } = document;
+  let start = 0;
+  document.addEventListener("change", () => (start = performance.now()), {
+    capture: true,
+    once: true,
+  });
+  const painted = () => setTimeout(() => (body.dataset.milliseconds = String(performance.now() - start)));
+  const observer = new MutationObserver(() => start && body.dataset.state === "idle" && requestAnimationFrame(painted));
+  observer.observe(body, { attributeFilter: ["data-state"] });
 }
 
 test("scorer", async ({ app }) => {
-	const folder = process.env.FALLSCOPE_JOB ?? "";
-	for (const side of ["truth", "results"]) rmSync(join(folder, `${side}.bin`));
-	const seconds: number[] = [];
-	for (let run = 0; run < 3; run++) {
-		await app.visit();
-		await app.page.evaluate(watch);
-		await app.openFolder(folder);
-		seconds.push(
-			Number(
-				await app.page
-					.locator("body[data-milliseconds]")
-					.getAttribute("data-milliseconds"),
-			) / 1000,
-		);
-	}
-	const { accuracy, macro_f1 } = JSON.parse(
-		String(await app.export("Report", "JSON")),
-	);
-	writeFileSync(
-		join(folder, "result.json"),
-		JSON.stringify({ accuracy, macro_f1, seconds }),
-	);
+  const folder = process.env.FALLSCOPE_JOB ?? "";
+  for (const side of ["truth", "results"]) rmSync(join(folder, `${side}.bin`));
+  const seconds: number[] = [];
+  for (let run = 0; run < 3; run++) {
+    await app.visit();
+    await app.page.evaluate(watch);
+    await app.openFolder(folder);
+    seconds.push(Number(await app.page.locator("body[data-milliseconds]").getAttribute("data-milliseconds")) / 1000);
+  }
+  const { accuracy, macro_f1 } = JSON.parse(String(await app.export("Report", "JSON")));
+  writeFileSync(join(folder, "result.json"), JSON.stringify({ accuracy, macro_f1, seconds }));
 });

@@ -241,3 +241,34 @@ impl Actor<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{random::Purpose, scenes::camera};
+
+    #[test]
+    fn acted_falls_end_low_and_only_falls_and_lying_down_end_in_lying() {
+        let classes = fallscope_core::Vocabulary::Safer.label_set();
+        let mut falls = 0;
+        for seed in 0..200 {
+            let random = &mut Random::new(seed, Purpose::Start);
+            let mut standing = Standing.body(random);
+            standing.pelvis.y -= standing.lowest();
+            let mut clip = Clip { frames: vec![(standing, classes.find("stand"))] };
+            Actor { clip: &mut clip, classes: &classes, rate: 15.0, random }.after_upright();
+
+            assert!(clip.frames.iter().all(|(body, label)| label.is_some() && body.lowest().abs() < 1e-3), "{seed}");
+            let has = |name| clip.frames.iter().any(|&(_, label)| label == classes.find(name));
+            let (last, label) = clip.frames[clip.frames.len() - 1];
+            if has("fall") {
+                falls += 1;
+                assert!(last.pelvis.y < 0.65 * standing.pelvis.y, "{seed}: the hips end at {}", last.pelvis.y);
+            }
+            assert!(label != classes.find("lie_down") || has("fall") || has("lying_down"), "{seed}");
+            let (upright, _) = camera::film(&clip, random).frames[0];
+            assert!(upright[0].y < upright[11].y, "{seed}: the nose is filmed above the ankle");
+        }
+        assert!(falls > 40);
+    }
+}
