@@ -1,6 +1,6 @@
 //! NumPy arrays of one recording's class ids, class names or class probabilities. Ids are their classes' names.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use fallscope_core::{Marks, Probabilities, Timeline, limits};
 
@@ -84,25 +84,32 @@ fn vector(name: &str, array: &Array) -> Result<Option<LabelFile>> {
         }
         return Ok(finish(builder, name, rows, None));
     }
-    let numbers = array.to_f64()?;
-    let known = || numbers.iter().filter(|number| !number.is_nan());
-    if known().any(|number| number.fract() != 0.0) {
-        if !known().all(|number| (0.0..=1.0).contains(number)) {
+    let runs = runs(array)?;
+    let known = || runs.iter().map(|run| run.0).filter(|number| !number.is_nan());
+    if array.dtype.kind == Kind::Float && known().any(|number| number.fract() != 0.0) {
+        if !known().all(|number| (0.0..=1.0).contains(&number)) {
             return Ok(None);
         }
         builder.warnings.push("each number was taken as the probability of class 1, against class 0".to_owned());
-        let values = numbers.iter().flat_map(|&one| [1.0 - one as f32, one as f32]).collect();
+        let values = array.to_f32()?.into_iter().flat_map(|one| [1.0 - one, one]).collect();
         return likeliest(builder, name, Probabilities { classes: 2, values });
     }
     let id = |number: f64| Some(number as i64).filter(|&id| !number.is_nan() && id != IGNORED);
-    let runs = || numbers.chunk_by(|a, b| a.to_bits() == b.to_bits()).map(|run| (id(run[0]), run.len()));
-    for id in runs().filter_map(|(id, _)| id).collect::<BTreeSet<_>>() {
-        builder.class(&id.to_string(), 0).map_err(unplaced)?;
+    let mut classes = BTreeMap::new();
+    classes.extend(known().filter_map(id).map(|id| (id, None)));
+    for (id, class) in &mut classes {
+        *class = builder.class(&id.to_string(), 0).map_err(unplaced)?;
     }
-    for (id, frames) in runs() {
-        rows.push(id.and_then(|id| builder.annotations.classes.find(&id.to_string())), frames);
-    }
+    rows = runs.iter().map(|&(number, frames)| (id(number).and_then(|id| classes[&id]), frames)).collect();
     Ok(finish(builder, name, rows, None))
+}
+
+/// Each run of one number in a vector, with its length.
+fn runs(array: &Array) -> Result<Vec<(f64, usize)>> {
+    if array.dtype.is_integer() {
+        return Ok(array.runs()?.into_iter().map(|(id, frames)| (id as f64, frames)).collect());
+    }
+    Ok(array.to_f64()?.chunk_by(|a, b| a.to_bits() == b.to_bits()).map(|run| (run[0], run.len())).collect())
 }
 
 /// The first `frames` frames of an array with two long axes.
