@@ -1,6 +1,6 @@
 //! The label editor's bar and keys. It labels the selection, or else the truth's run at the playhead.
 
-use fallscope_core::{LabelSet, Span, Vocabulary};
+use fallscope_core::{LabelSet, Span, Vocabulary, vocabulary::is_fall};
 use fallscope_score::words::counted;
 use leptos::prelude::*;
 
@@ -14,12 +14,15 @@ use crate::{
 /// The classes with a button; any other can be typed.
 const OFFERED: usize = 18;
 
-/// The truth's classes and then the predictions', or SAFER's where there are none.
+/// The truth's classes and then the predictions', or SAFER's where there are none. A fall comes first.
 fn classes(app: App) -> Vec<String> {
     let scene = app.scene.get();
     let names = scene.iter().flat_map(|scene| &scene.lanes).flat_map(|lane| lane.classes.names()).take(4 * OFFERED);
     let known = LabelSet::from_names(names).ok().filter(|classes| !classes.is_empty());
-    known.unwrap_or_else(|| Vocabulary::Safer.label_set()).names().iter().take(OFFERED).cloned().collect()
+    let mut classes = known.unwrap_or_else(|| Vocabulary::Safer.label_set()).names().to_vec();
+    classes.sort_by_key(|name| !is_fall(name));
+    classes.truncate(OFFERED);
+    classes
 }
 
 fn selection(app: App) -> Span {

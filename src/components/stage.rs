@@ -136,8 +136,7 @@ fn Footage(
     let (app, node) = (use_app(), NodeRef::<Video>::new());
     let path = Memo::new(move |_| app.stage.read().video.as_ref().map(|file| file.path.clone()));
     Effect::new(move |_| {
-        path.track();
-        size.set(None);
+        path.with(|_| size.set(None));
         let url = ObjectUrl::from(Blob::from(app.stage.read_untracked().video.clone()?.blob));
         node.get()?.set_src(&url);
         Some(url)

@@ -1,7 +1,5 @@
 //! Stick figures, in an image or over a floor.
 
-use std::f32::consts::TAU;
-
 use fallscope_core::{Joint, Layout, Side, Space};
 use fallscope_report::{Anchor, Colour, Figure, Paint, Shape};
 
@@ -158,7 +156,7 @@ impl Lens {
         shapes
     }
 
-    /// A ring around the points of the face, on a neck from between the shoulders.
+    /// A disc under the points of the face, on a neck from between the shoulders.
     fn head(&self, face: &[[f32; 2]], shoulders: &[[f32; 2]], paint: Paint) -> Vec<Shape> {
         let middle = |points: &[[f32; 2]]| {
             (!points.is_empty())
@@ -169,13 +167,11 @@ impl Lens {
         let neck = middle(shoulders);
         let radius = face
             .iter()
-            .map(|at| away(at) * 1.2)
-            .chain(neck.map(|at| away(&at) * 0.42))
+            .map(|at| away(at) * 1.15)
+            .chain(neck.map(|at| away(&at) * 0.33))
             .fold(self.stroke * 1.5, f32::max);
-        let on_ring = |angle: f32| [x + radius * angle.cos(), y + radius * angle.sin()];
-        let ring: Vec<_> = (0..=32_u8).map(|step| on_ring(f32::from(step) * TAU / 32.0)).collect();
-        let neck = neck.filter(|at| away(at) > radius).map(|at| vec![at, on_ring((at[1] - y).atan2(at[0] - x))]);
-        neck.into_iter().chain([ring]).map(|points| line(points, self.stroke * 0.6, paint)).collect()
+        let neck = neck.filter(|_| paint != Paint::Faint).map(|at| line([at, [x, y]], self.stroke, paint));
+        neck.into_iter().chain([Shape::Circle { centre: [x, y], radius, paint }]).collect()
     }
 
     /// Dots over the part of the stage that the camera's picture covers.

@@ -70,6 +70,26 @@ test("another person, or everyone, can be followed", async ({ app }) => {
   await expect(app.recordings).toHaveText([/^two$/, /two#2/]);
 });
 
+test("a video beside its poses plays under them, in step", async ({ app, page }) => {
+  await app.visit();
+  const recorded = await page.evaluate(async () => {
+    const canvas = document.createElement("canvas");
+    const painting = setInterval(() => canvas.getContext("2d")?.fillRect(Math.random() * 300, 0, 9, 150), 30);
+    const recorder = new MediaRecorder(canvas.captureStream());
+    const done = new Promise<BlobEvent>((resolve) => recorder.addEventListener("dataavailable", resolve));
+    recorder.start();
+    setTimeout(() => recorder.stop(), 1500);
+    const bytes = new Uint8Array(await (await done).data.arrayBuffer());
+    clearInterval(painting);
+    return [...bytes];
+  });
+  await app.open([file("clip.npy", longClip(40)), file("clip.webm", Buffer.from(recorded))]);
+  const video = page.locator("video");
+  await expect(video).toBeVisible();
+  for (let frame = 0; frame < 7; frame++) await app.timeline.press("ArrowRight");
+  await expect.poll(() => video.evaluate((video: HTMLVideoElement) => video.currentTime)).toBeCloseTo(7.5 / 30);
+});
+
 test("a checkpoint and a pickle give the command line's scores under SAFER's protocol", async ({ app, page }) => {
   const [dataset, checkpoint] = [fixture("golden/protocol/dataset.pkl"), fixture("golden/checkpoints/cnn1d.pt")];
   await app.visit("?backend=cpu");
