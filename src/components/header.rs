@@ -58,10 +58,10 @@ pub fn Header() -> AnyView {
 fn Backend() -> AnyView {
     let processor = use_app().processor;
     let text = move || {
-        let processor = processor.get()?;
+        let Some(processor) = processor.get() else { return String::new() };
         let speed = processor.frames_a_second.map(|speed| format!(" · {} frames/s", number(speed as u64)));
         let fallback = processor.fallback.map(|reason| format!(", because {reason}"));
-        Some(format!("{}{}{}", processor.name, fallback.unwrap_or_default(), speed.unwrap_or_default()))
+        format!("{}{}{}", processor.name, fallback.unwrap_or_default(), speed.unwrap_or_default())
     };
     let details = move || processor.get().map(|processor| processor.details);
     view! { <span class="backend clip" data-testid="backend" title=details>{text}</span> }.into_any()

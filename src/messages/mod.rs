@@ -124,7 +124,8 @@ pub enum Event {
     /// The file of a bundled model is needed.
     NeedsWeights(String),
     Progress(Progress),
-    Processor(Processor),
+    /// `None` while no model runs.
+    Processor(Option<Processor>),
     Stage(Box<Stage>),
     Scene(Option<Box<Scene>>),
     Outcome(Box<Outcome>),

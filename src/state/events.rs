@@ -41,7 +41,7 @@ impl App {
                 }
             }),
             Event::Progress(progress) => self.progress.set(Some(progress)),
-            Event::Processor(processor) => self.processor.set(Some(processor)),
+            Event::Processor(processor) => self.processor.set(processor),
             Event::Stage(stage) => self.stage.set(stage.into()),
             Event::Scene(scene) => self.set_scene(scene.map(Arc::from)),
             Event::Outcome(outcome) => set_if_other(self.outcome, *outcome),

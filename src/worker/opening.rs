@@ -4,12 +4,12 @@ use std::{ops::ControlFlow, rc::Rc};
 
 use fallscope_pipeline::{
     evaluate::Roles,
-    open::{Hints, Library},
+    open::{Hints, Input, Library},
     pose_quality::{PCK_THRESHOLD, PoseReport, evaluate_dropped},
 };
 use sha2::{Digest, Sha256};
 
-use super::{is_overtaken, models, pause, post, session, session::Session};
+use super::{is_overtaken, models, pause, post, session, session::Session, source::inputs};
 use crate::messages::{Choices, Event, Opening, PageFile, Progress, Work};
 
 /// Whether `path` is `place` or lies in that folder or archive.
@@ -18,8 +18,7 @@ fn lies_in(path: &str, place: &str) -> bool {
 }
 
 /// `None` if it was cancelled.
-async fn read(files: &[PageFile], hints: Hints) -> Option<Library> {
-    let inputs = files.iter().map(PageFile::input).collect();
+async fn read(inputs: Vec<Input>, hints: Hints) -> Option<Library> {
     Library::open_with(inputs, hints, async |progress| {
         if pause().await {
             let share = Some(progress.done as f64 / progress.total.max(1) as f64);
@@ -46,7 +45,8 @@ pub async fn open(mut new: Vec<PageFile>, how: Opening) {
     new.sort_by_cached_key(|file| {
         file.path.contains('/').then(|| file.path.split('/').map(String::from).collect::<Vec<_>>())
     });
-    match evaluate_dropped(&new.iter().map(PageFile::input).collect::<Vec<_>>(), PCK_THRESHOLD) {
+    let fresh = inputs(&new).await;
+    match evaluate_dropped(&fresh, PCK_THRESHOLD) {
         Some(Ok(report)) => return session(|session| session.replace(new, Library::default(), Some(report), false)),
         Some(Err(error)) => return post(Event::Failed(error.to_string())),
         None => {}
@@ -57,7 +57,8 @@ pub async fn open(mut new: Vec<PageFile>, how: Opening) {
         session.files.iter().filter(|file| models.iter().any(|model| model.path == file.path)).cloned().collect()
     });
     let files = joined(&kept, &new);
-    let Some(library) = read(&files, Hints::default()).await else { return };
+    let all = files[..files.len() - new.len()].iter().map(PageFile::input).chain(fresh).collect();
+    let Some(library) = read(all, Hints::default()).await else { return };
 
     let is_old = |path: &str| kept.iter().any(|file| file.path == path) && !new.iter().any(|file| file.path == path);
     let usable = library.files().iter().filter(|file| !is_old(&file.path)).any(|file| match &*file.format {
@@ -90,7 +91,7 @@ pub async fn close(path: &str) {
 
 /// Has other files open under the same choices.
 async fn reopen(files: Vec<PageFile>) {
-    let Some(library) = read(&files, session(|session| session.choices.hints())).await else { return };
+    let Some(library) = read(inputs(&files).await, session(|session| session.choices.hints())).await else { return };
     session(|session| {
         let had_models = !session.library.recordings().is_empty();
         let mut choices = session.choices.clone();

@@ -29,6 +29,9 @@ pub async fn bring_up_to_date() -> bool {
         (session.library.clone(), session.choices.clone())
     });
     let has_poses = !library.recordings().is_empty();
+    if !has_poses || choices.models.is_empty() {
+        post(Event::Processor(None));
+    }
     for id in choices.models.iter().filter(|_| has_poses) {
         let is_finished = session(|session| {
             let state = session.runs.state(id);
@@ -184,12 +187,12 @@ impl Pass<'_> {
             return;
         }
         let backend = self.loaded.predictor.backend();
-        post(Event::Processor(Processor {
+        post(Event::Processor(Some(Processor {
             name: backend.name().into(),
             details: backend.to_string(),
             fallback: backend.fallback().map(Into::into),
             frames_a_second: (self.done > 0.0 && self.computing > 0.0).then(|| self.done / self.computing * 1000.0),
             settings: self.loaded.settings.clone(),
-        }));
+        })));
     }
 }

@@ -4,6 +4,7 @@ use std::{cell::RefCell, io};
 
 use fallscope_pipeline::open::{Input, Source};
 use js_sys::Uint8Array;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync};
 
 use crate::{browser::describe, messages::PageFile};
@@ -69,7 +70,32 @@ impl Source for BrowserFile {
 impl PageFile {
     /// The file as the readers take it.
     pub(super) fn input(&self) -> Input {
-        let input = Input::new(&self.path, BrowserFile(self.blob.clone()));
+        self.over(BrowserFile(self.blob.clone()))
+    }
+
+    fn over(&self, source: impl Source + 'static) -> Input {
+        let input = Input::new(&self.path, source);
         if self.path.contains('/') { input.found() } else { input }
     }
+}
+
+/// Files as the readers take them. Small ones are read whole and many at a time, which overlaps their round trips.
+pub async fn inputs(files: &[PageFile]) -> Vec<Input> {
+    const SMALL: f64 = 1e6;
+    const AT_ONCE: usize = 64;
+    let (mut inputs, mut room) = (Vec::new(), 64e6);
+    for batch in files.chunks(AT_ONCE) {
+        let mut start = |file: &PageFile| {
+            let size = Some(file.blob.size()).filter(|&size| size <= SMALL && size <= room)?;
+            room -= size;
+            Some(JsFuture::from(file.blob.array_buffer()))
+        };
+        let reads: Vec<_> = batch.iter().map(&mut start).collect();
+        for (file, read) in batch.iter().zip(reads) {
+            // A file that fails here fails again when a reader asks for it, which then reports it.
+            let bytes = if let Some(read) = read { read.await.ok() } else { None };
+            inputs.push(bytes.map_or_else(|| file.input(), |bytes| file.over(Uint8Array::new(&bytes).to_vec())));
+        }
+    }
+    inputs
 }
