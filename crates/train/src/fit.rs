@@ -28,6 +28,8 @@ use crate::{
 
 /// The most work that a kill loses, an epoch's end aside.
 const SNAPSHOT_EVERY: Duration = Duration::from_secs(30);
+/// The most batches over which the norms' final statistics are measured.
+const NORM_BATCHES: usize = 32;
 
 /// Train a model by a recipe
 #[derive(Args)]
@@ -230,6 +232,13 @@ impl Run<'_> {
                 }
             }
         }
+        let [mut drawing, mut dropping] =
+            [Purpose::Batch(self.steps), Purpose::Step(self.steps)].map(|purpose| Random::new(recipe.seed, purpose));
+        let mut order: Vec<_> = (0..sampler.samples()).collect();
+        drawing.shuffle(&mut order);
+        let batches = order.chunks_exact(size.min(order.len())).take(NORM_BATCHES);
+        let batches = batches.map(|samples| sampler.draw(samples, &mut drawing));
+        self.learner.settle_norms(batches, &self.loss, &mut dropping);
         Ok(())
     }
 }

@@ -15,16 +15,14 @@ use crate::{
 
 /// The most axes that a value has, its samples included.
 const RANK: usize = 6;
-/// The share by which a batch norm's statistics follow each batch, as in PyTorch.
-const MOMENTUM: f32 = 0.1;
 
 /// Parameters by key, each as one row.
 pub type Params = HashMap<String, Tensor<2>>;
 
 /// Whether a pass is for learning.
 pub enum Mode<'a> {
-    /// Dropout draws from this, and batch norms use and follow each batch's statistics.
-    Train(&'a mut Random),
+    /// Dropout draws from this, and batch norms use the batch's statistics and move their own this share of the way.
+    Train(&'a mut Random, f32),
     /// As the engine runs the graph.
     #[cfg_attr(not(test), expect(dead_code, reason = "trained models are run by the engine"))]
     Infer,
@@ -45,17 +43,17 @@ pub fn run(graph: &Graph, params: &mut Params, inputs: &[Tensor<2>], mut mode: M
         let rows = match (&node.op, &mut mode) {
             (Op::Input(number), _) => inputs[*number].clone(),
             (Op::Param(key), _) => params[key].clone(),
-            (Op::Dropout(probability), Mode::Train(random)) => {
+            (Op::Dropout(probability), Mode::Train(random, _)) => {
                 let (dims, kept) = (operands[0].rows.dims(), 1.0 - probability);
                 let mask = (0..dims[0] * dims[1]).map(|_| f32::from(random.chance(kept)) / kept).collect();
                 operands[0].rows.clone() * upload(mask, dims, &device)
             }
             // A value that no input reaches, such as an empty second person, is no sample of the data. It is normalised as
             // it will be afterwards, and leaves the statistics alone.
-            (Op::BatchNorm(axis), Mode::Train(_)) if varying[node.operands[0]] => {
+            (Op::BatchNorm(axis), Mode::Train(_, share)) if varying[node.operands[0]] => {
                 let (output, statistics) = batch_norm_train(&operands, *axis);
                 for (&id, batch) in node.operands[3..].iter().zip(statistics) {
-                    follow(graph, id, batch.unsqueeze(), params);
+                    follow(graph, id, batch.unsqueeze(), *share, params);
                 }
                 output
             }
@@ -67,7 +65,7 @@ pub fn run(graph: &Graph, params: &mut Params, inputs: &[Tensor<2>], mut mode: M
 }
 
 /// Moves a norm's running statistic, which is a parameter or a slice of one, towards the batch's.
-fn follow(graph: &Graph, statistic: NodeId, batch: Tensor<2>, params: &mut Params) {
+fn follow(graph: &Graph, statistic: NodeId, batch: Tensor<2>, share: f32, params: &mut Params) {
     let node = &graph.nodes[statistic];
     let (whole, first) = match &node.op {
         Op::Gather(_, positions) => (&graph.nodes[node.operands[0]], positions[0].unwrap_or(0)),
@@ -75,7 +73,7 @@ fn follow(graph: &Graph, statistic: NodeId, batch: Tensor<2>, params: &mut Param
     };
     let Op::Param(key) = &whole.op else { panic!("a norm's statistics are parameters") };
     let (running, part) = (params[key].clone().without_autodiff(), [0..1, first..first + node.shape[0]]);
-    let moved = running.clone().slice(part.clone()) * (1.0 - MOMENTUM) + batch.without_autodiff() * MOMENTUM;
+    let moved = running.clone().slice(part.clone()) * (1.0 - share) + batch.without_autodiff() * share;
     params.insert(key.clone(), running.slice_assign(part, moved).autodiff());
 }
 

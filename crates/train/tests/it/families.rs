@@ -34,20 +34,20 @@ fn learns(top: &str, architecture: &str, sampling: &str, flags: &str) {
 
 fn graph_network_learns(family: &str, width: usize) {
     let architecture = format!("family = '{family}'\nwidth = {width}\ndims = '2'\nsecond_person = false");
-    learns("epochs = 20\nbatch = 4", &architecture, "[sampling.windows]\ngroup = 80", "");
+    learns("epochs = 10\nbatch = 4", &architecture, "[sampling.windows]\ngroup = 80", "");
 }
 
 #[test]
 fn cnn1d() {
-    learns("epochs = 10\nbatch = 8", CNN1D, WINDOWS, "");
-    learns("epochs = 10\nbatch = 8", &format!("{CNN1D}\nper_frame = true"), WINDOWS, "");
-    learns("epochs = 10\nbatch = 8\nstride = 2", CNN1D, WINDOWS, "");
-    learns("epochs = 15\nbatch = 16", CNN1D, SCENES, "");
+    learns("epochs = 40\nbatch = 8", CNN1D, WINDOWS, "");
+    learns("epochs = 40\nbatch = 8", &format!("{CNN1D}\nper_frame = true"), WINDOWS, "");
+    learns("epochs = 40\nbatch = 8\nstride = 2", CNN1D, WINDOWS, "");
+    learns("epochs = 60\nbatch = 16", CNN1D, SCENES, "");
 }
 
 #[test]
 fn cnn1d_on_burn_wgpu() {
-    learns("epochs = 15\nbatch = 16", CNN1D, WINDOWS, "--backend gpu");
+    learns("epochs = 25\nbatch = 16", CNN1D, WINDOWS, "--backend gpu");
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn fusions() {
     for method in ["concat", "mod-drop", "qmf", "ogm-ge", "mmcl"] {
         let parts = format!("encoder = {{ {encoder} }}\nvisual = {{ {VISUAL} }}");
         learns(
-            "epochs = 12\nbatch = 8",
+            "epochs = 40\nbatch = 8",
             &format!("family = 'fusion'\nmethod = '{method}'\nwidth = 8\n{parts}"),
             WINDOWS,
             "",

@@ -62,7 +62,9 @@ impl Workshop {
     }
 
     fn recipe(&self, top: &str, architecture: &str, sampling: &str) {
-        let optimiser = "[optimiser]\nrate = 0.02\nclip = 2.0";
+        // CNN1D's dense layer overshoots at the rate that lets the others learn in a few steps.
+        let rate = if architecture.contains("convs") { 0.005 } else { 0.02 };
+        let optimiser = format!("[optimiser]\nrate = {rate}\nclip = 2.0");
         self.write(
             "recipe.toml",
             format!("version = 1\n{top}\n{optimiser}\n{sampling}\n[architecture]\n{architecture}"),

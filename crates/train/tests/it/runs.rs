@@ -63,7 +63,7 @@ fn fine_tuning_starts_from_the_models_weights_with_its_classes_matched_by_name()
     let before = shop.trained("").0;
     fs::rename(shop.path("model.safetensors"), shop.path("before.safetensors")).unwrap();
     let recipe = fs::read_to_string(shop.path("recipe.toml")).unwrap();
-    shop.write("recipe.toml", recipe.replace("'stand', 'lie_down'", "'lie_down', 'stand'").replace("0.02", "1e-9"));
+    shop.write("recipe.toml", recipe.replace("'stand', 'lie_down'", "'lie_down', 'stand'").replace("0.005", "1e-9"));
     let after = shop.trained("--from before.safetensors --seed 9").0;
 
     let [old, new] = [&before, &after].map(|model| ["conv1.weight", "fc2.bias"].map(|key| &model.weights()[key].data));
@@ -85,7 +85,7 @@ fn what_cannot_work_is_refused_before_training_and_costs_no_file() {
 
 #[test]
 fn check_scores_a_model_and_its_steadiness() {
-    let shop = workshop("epochs = 10");
+    let shop = workshop("epochs = 30");
     shop.trained("");
     let table =
         String::from_utf8(shop.command("check data --model model.safetensors").output().unwrap().stdout).unwrap();
