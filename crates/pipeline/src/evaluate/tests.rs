@@ -78,9 +78,12 @@ fn edited_truth_is_scored_and_named_in_place_of_its_file() {
 #[test]
 fn a_class_map_reads_the_same_typed_or_saved() {
     let typed = parse_class_map("Fall Down=fall, run = walk").unwrap().pairs;
-    for saved in
-        ["Fall Down,fall\nrun,walk\n", "\u{feff}Fall Down;fall\r\n\r\nrun;walk", "Fall Down=fall\nrun = walk\n"]
-    {
+    for saved in [
+        "Fall Down,fall\nrun,walk\n",
+        "\u{feff}Fall Down;fall\r\n\r\nrun;walk",
+        "Fall Down=fall\nrun = walk\n",
+        "to,note,from\nfall,,Fall Down\nwalk,close enough,run\n",
+    ] {
         assert_eq!(read_class_map(&Input::from_bytes("map.csv", saved)).unwrap().pairs, typed, "{saved}");
     }
     let error = read_class_map(&Input::from_bytes("map.csv", "run,walk\nfall\n")).unwrap_err();

@@ -68,6 +68,17 @@ fn renamed(names: &LabelSet, built_in: Option<ClassMap>, custom: Option<&ClassMa
     (Some(map.name).filter(|name| !name.is_empty()), new)
 }
 
+/// Notes the names that the user's map renames and the side lacks, which are likely misspelt.
+pub(super) fn note_strays(side: &Side, role: Role, settings: &Settings, notes: &mut Vec<String>) {
+    let Some(map) = &settings.side(role).map else { return };
+    let built_in: Vec<_> = map.name.split(" + ").filter_map(ClassMap::named).flat_map(|map| map.pairs).collect();
+    let written = map.pairs.iter().filter(|pair| !built_in.contains(pair)).map(|(old, _)| old);
+    let strays: Vec<_> = written.filter(|old| side.names.find(old).is_none()).collect();
+    if !strays.is_empty() {
+        notes.push(format!("In the map, but not in the {role}: {}.", listed(&strays)));
+    }
+}
+
 impl Classes {
     /// The truth's classes. SAFER's micro classes become macro classes unless a submission predicts them.
     pub fn of_truth(truth: &Side, submissions: &[(&str, Side)], settings: &Settings) -> Result<Self, ScoreError> {

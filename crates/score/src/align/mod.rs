@@ -97,6 +97,8 @@ pub(crate) fn align(
     let mut aligned = Vec::new();
     for (index, (submission, (name, side))) in submissions.iter().zip(&sides).enumerate() {
         let mut notes = shared_notes.clone();
+        classes::note_strays(&truth, Role::Truth, settings, &mut notes);
+        classes::note_strays(side, Role::Predictions, settings, &mut notes);
         let own = Side::new(&submission.own_truth, Role::Predictions, settings)?;
         let renaming = classes.of_submission(name, side, &own, settings, &mut notes)?;
         let built_in = renaming.map.as_deref().and_then(|name| ClassMap::named(name.split(" + ").next()?));

@@ -74,6 +74,13 @@ fn the_users_pairs_override_the_built_in_map() {
 }
 
 #[test]
+fn a_misspelt_name_in_a_map_is_noted() {
+    let mut settings = Settings::default();
+    settings.predicted.map = Some(ClassMap { name: ClassMap::CUSTOM.into(), pairs: vec![("z".into(), "b".into())] });
+    assert_noted(&scored(&letters("ab"), &letters("ac"), &settings), "not in the predictions: `z`");
+}
+
+#[test]
 fn micro_classes_become_macro_classes_unless_they_are_predicted() {
     let truth = words("walk_cane bend_getting_up mistake");
     let scores = scored(&truth, &words("walk getting_up walk"), &Settings::default()).scores;
