@@ -1,10 +1,11 @@
 """Makes up a test split with predictions, and times scikit-learn's frame scores on it.
 
-Takes a folder and a number of recordings. Writes `truth/*.npy` and `results/*.npy` there, and the same class ids as one
-byte a frame in `truth.bin` and `results.bin`. Prints the scores and the times as JSON.
+Takes a folder and a number of recordings. Writes each side's class ids there three times: as `files/SIDE/*.npy`, as a
+zip of those, and as one byte a frame in `SIDE.bin`. Prints the scores and the times as JSON.
 """
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -48,18 +49,19 @@ def seconds(work: Callable[[], object]) -> list[float]:
 
 
 def main(folder: Path, recordings: int) -> None:
-    random = np.random.default_rng(0)
+    random, files = np.random.default_rng(0), folder / "files"
     for number in range(recordings):
         for side, labels in zip(SIDES, recording(random), strict=True):
-            (folder / side).mkdir(exist_ok=True)
-            np.save(folder / side / f"{number:04}.npy", labels)
+            (files / side).mkdir(parents=True, exist_ok=True)
+            np.save(files / side / f"{number:04}.npy", labels)
 
     def load() -> list[np.ndarray]:
-        return [np.concatenate([np.load(file) for file in sorted((folder / side).iterdir())]) for side in SIDES]
+        return [np.concatenate([np.load(file) for file in sorted((files / side).iterdir())]) for side in SIDES]
 
     sides = load()
     for side, labels in zip(SIDES, sides, strict=True):
         labels.astype(np.uint8).tofile(folder / f"{side}.bin")
+        shutil.make_archive(str(folder / side), "zip", files / side)
     result = {"version": sklearn.__version__, "frames": len(sides[0]), **score(*sides)}
     times = {"in_memory": seconds(lambda: score(*sides)), "from_files": seconds(lambda: score(*load()))}
     print(json.dumps(result | times))

@@ -1,6 +1,6 @@
-/** Times the page from the choice of a folder of labels to their scores on screen, for xtask/src/bench/scorer.rs. */
+/** Times the page from the choice of label files to their scores on screen, for xtask/src/bench/scorer.rs. */
 
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "../tests/browser/fallscope.ts";
 
@@ -19,12 +19,12 @@ function watch(): void {
 
 test("scorer", async ({ app }) => {
   const folder = process.env.FALLSCOPE_JOB ?? "";
-  for (const side of ["truth", "results"]) rmSync(join(folder, `${side}.bin`));
+  const zips = ["truth.zip", "results.zip"].map((name) => join(folder, name));
   const seconds: number[] = [];
   for (let run = 0; run < 3; run++) {
     await app.visit();
     await app.page.evaluate(watch);
-    await app.openFolder(folder);
+    await (process.env.FALLSCOPE_ZIPPED ? app.open(zips) : app.openFolder(join(folder, "files")));
     seconds.push(Number(await app.page.locator("body[data-milliseconds]").getAttribute("data-milliseconds")) / 1000);
   }
   const { accuracy, macro_f1 } = JSON.parse(String(await app.export("Report", "JSON")));

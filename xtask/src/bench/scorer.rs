@@ -77,9 +77,9 @@ pub fn run(bench: &Bench) -> Result<()> {
         let score = |flags: &[&str]| {
             command(&cli)
                 .args(["score", "--pred"])
-                .arg(file("results"))
+                .arg(file("files/results"))
                 .arg("--truth")
-                .arg(file("truth"))
+                .arg(file("files/truth"))
                 .args(flags)
                 .read()
         };
@@ -91,8 +91,10 @@ pub fn run(bench: &Bench) -> Result<()> {
             &peer.from_files,
         )?;
 
-        let ours: Ours = in_browser("scorer.bench.ts", scratch.path(), &[])?;
-        row("The page on `.npy` files", ours.scores, Timing::new(ours.seconds)?, &peer.from_files)?;
+        for (case, zipped) in [("The page on two zips of them", "yes"), ("The page on their folder", "")] {
+            let ours: Ours = in_browser("scorer.bench.ts", scratch.path(), &[("FALLSCOPE_ZIPPED", zipped)])?;
+            row(case, ours.scores, Timing::new(ours.seconds)?, &peer.from_files)?;
+        }
     }
     Ok(())
 }
