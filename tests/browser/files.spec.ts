@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { CLIP, cli, file, fixture, lines, longClip, npy, readNpy } from "./data.ts";
 import { expect, test } from "./fallscope.ts";
 
@@ -106,8 +107,10 @@ test("a checkpoint and a pickle give the command line's scores under SAFER's pro
 });
 
 test("a long run shows progress and partial results, and can be cancelled", async ({ app, page }) => {
-  await app.visit("?backend=gpu&model=cnn1d");
-  await page.getByTestId("open-files").setInputFiles([file("long.npy", longClip(60_000))]);
+  // A graph network on the CPU takes minutes over this on any machine.
+  await app.visit("?backend=cpu");
+  const network = file("net.pth", readFileSync(fixture("golden/checkpoints/stgcnpp_mini.pth")));
+  await page.getByTestId("open-files").setInputFiles([file("long.npy", longClip(200_000)), network]);
   await expect(page.getByText(/Labelling long, about \d+ \w+ left/)).toBeVisible({ timeout: 120_000 });
   await expect(app.label).not.toHaveText("no label");
   await app.press("Cancel");
