@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         "these poses come with no labels; --truth names the file that has them"
     );
     // A fault in the truth shows before the run, not after it.
-    evaluate::describe_truth(&runner.library, &roles, &settings)?;
+    evaluate::check_truth(&runner.library, &roles, &settings)?;
     let predictions = runner.all()?;
     ensure!(!predictions.is_empty(), "no recording could be labelled");
 
