@@ -57,7 +57,7 @@ impl Cpu {
     }
 
     pub fn target(self) -> Target {
-        Target { panel: self.instructions.panel(), winograd: true }
+        Target { panel: self.instructions.panel(), winograd: true, depth_first: true }
     }
 
     /// The windows in a pass: as few as will repay its fixed costs, so that its tensors stay in the caches.

@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// A panel is 64 bytes, which four invocations load together.
-pub const TARGET: Target = Target { panel: 16, winograd: false };
+pub const TARGET: Target = Target { panel: 16, winograd: false, depth_first: false };
 /// The most values in all slots, unless one window needs more. It is also what WebGPU lets any device bind at once.
 const MOST_VALUES: usize = 32 << 20;
 /// The multiply-adds in one submission: about 0.1 s for a weak integrated GPU, or for a software adapter.

@@ -1,5 +1,6 @@
 //! A network as steps of a few kernels over strided memory, for any number of windows.
 
+mod depth_first;
 mod lower;
 mod planner;
 mod product;
@@ -40,6 +41,8 @@ pub struct Target {
     pub panel: usize,
     /// Whether it has a kernel for Winograd's convolution.
     pub winograd: bool,
+    /// Whether it gains more from tensors that stay in a cache than it loses from many small steps.
+    pub depth_first: bool,
 }
 
 pub struct Plan {

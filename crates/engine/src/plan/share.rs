@@ -8,7 +8,7 @@ use std::{collections::HashMap, ops::Range};
 
 use fallscope_graph::Taps;
 
-use super::{Count, Spacing, Variant, planner::Planner, view::View};
+use super::{Count, Spacing, Variant, depth_first, planner::Planner, view::View};
 use crate::network::{Finish, Kind, Layer, Network, Source};
 
 /// A layer's result for all windows.
@@ -50,7 +50,21 @@ pub fn lower(planner: &mut Planner, network: &Network, variant: &Variant) -> (Ve
         Source::Layer(id) => values[*id].clone().expect("a layer that is read stays"),
         Source::Constant(tensor) => Value::Own(planner.constant(tensor.clone())),
     };
-    for layer in &network.layers {
+    while let Some(layer) = network.layers.get(values.len()) {
+        let first = values.len();
+        let sliced = sharer.planner.target.depth_first && variant.spacings.iter().all(|&own| own == Spacing::Apart);
+        if let Some(run) = sliced.then(|| depth_first::run_from(network, first)).flatten() {
+            let mut outside = |source: &Source| {
+                let inside = matches!(source, Source::Layer(id) if *id >= first);
+                let value = (!inside).then(|| value(&values, sharer.planner, source))?;
+                Some(sharer.whole(&value))
+            };
+            let layers = network.layers[run.clone()].iter().flatten();
+            let outside: Vec<Vec<_>> = layers.map(|layer| layer.sources().map(&mut outside).collect()).collect();
+            values.resize(run.end - 1, None);
+            values.push(Some(Value::Own(depth_first::lower(sharer.planner, network, run, &outside))));
+            continue;
+        }
         let result = layer.as_ref().map(|layer| {
             if let Kind::Input(number) = layer.kind {
                 return inputs[number].clone();
@@ -241,7 +255,7 @@ impl Sharer<'_> {
 }
 
 /// Computes `length` positions of a layer from a view of each source, perhaps with other taps along time.
-fn compute(planner: &mut Planner, layer: &Layer, mut views: Vec<View>, time: Option<Taps>, length: usize) -> View {
+pub fn compute(planner: &mut Planner, layer: &Layer, mut views: Vec<View>, time: Option<Taps>, length: usize) -> View {
     let mut rest = views.split_off(layer.operands.len()).into_iter();
     let finish = layer.finish.map(|_| rest.next().expect("a view for each source"));
     let mut kind = layer.kind.clone();
@@ -252,7 +266,7 @@ fn compute(planner: &mut Planner, layer: &Layer, mut views: Vec<View>, time: Opt
 }
 
 /// How the layer reads axis 0 of a source, as in [`Read`], or `None` if it mixes positions in some other way.
-fn time_taps(layer: &Layer, source: usize, length: usize) -> Option<Option<Taps>> {
+pub fn time_taps(layer: &Layer, source: usize, length: usize) -> Option<Option<Taps>> {
     let same = (length == layer.shape[0]).then_some(Taps::POINT);
     match &layer.kind {
         _ if layer.shape.len() < 2 => None,

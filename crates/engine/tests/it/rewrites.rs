@@ -112,6 +112,16 @@ fn three_taps_along_one_or_two_axes_take_winograds_form() {
 }
 
 #[test]
+fn large_tensors_are_taken_a_few_frames_at_a_time() {
+    let case = Case::new(&[23, 256, 2], |x| {
+        let (level, overall) = (x.mean(2), x.mean(0).mean(2));
+        let wide = (x.linear("a", 256).tanh() + level).relu().batch_norm_along("b", 0).gelu() * overall;
+        wide.max_pool(&[Taps::POINT, Taps::centred(3).strided(32)])
+    });
+    case.check(23, 1, 1);
+}
+
+#[test]
 fn narrow_convolutions_of_one_input_become_one() {
     Case::new(&[6, 3, 8], |x| {
         let [a, b, c] = [3, 5, 2].map(|width| x.pointwise(width, width));
