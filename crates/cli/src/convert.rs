@@ -58,6 +58,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let Target { path, format } = &args.out;
     let library = args.input.open(&args.paths);
     let status = report_errors(&library);
+    if library.recordings().is_empty() && status != ExitCode::SUCCESS {
+        return Ok(status);
+    }
     let existing = path.canonicalize().ok();
     if existing.is_some() && library.paths().any(|input| Path::new(input).canonicalize().ok() == existing) {
         bail!("{} is one of the inputs; write to another file", path.display());

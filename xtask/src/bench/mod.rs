@@ -3,6 +3,7 @@
 //! A suite checks that both sides give the same result before it times them.
 
 mod models;
+mod readers;
 mod scorer;
 mod table;
 
@@ -37,15 +38,19 @@ enum Suite {
     Models(models::Options),
     /// The scorer beside scikit-learn, natively and in the browser
     Scorer,
+    /// Opening pose files beside pickle.load, json.load and pandas
+    Readers(readers::Options),
 }
 
 impl Bench {
     /// Runs the chosen suite, or all with their defaults, and prints Markdown tables.
     pub fn run(&self) -> Result<()> {
-        let all = [Suite::Models(models::Options::default()), Suite::Scorer];
+        let all =
+            [Suite::Models(models::Options::default()), Suite::Scorer, Suite::Readers(readers::Options::default())];
         self.suite.as_ref().map_or(&all[..], std::slice::from_ref).iter().try_for_each(|suite| match suite {
             Suite::Models(options) => models::run(self, options),
             Suite::Scorer => scorer::run(self),
+            Suite::Readers(options) => readers::run(self, options),
         })
     }
 

@@ -1,5 +1,6 @@
 //! The command line, run as a user runs it.
 
+mod files;
 mod keypoints;
 mod predict;
 mod score;

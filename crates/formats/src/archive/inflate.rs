@@ -187,3 +187,28 @@ impl Source for Inflated {
         Ok(streams.all[self.index].read_at(offset, buffer, self.length)?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_in_any_order_give_the_original_bytes() {
+        // Every 4 KiB block holds its own number, so that a read from the wrong place shows.
+        let blocks = 5 * SPACING as u32 / 2 / 4096;
+        let plain = (0..blocks).map(|block| block.to_le_bytes().repeat(1024)).collect::<Vec<_>>().concat();
+        let packed = Input::from_bytes("a", miniz_oxide::deflate::compress_to_vec(&plain, 1));
+        let (length, streams) = (plain.len() as u64, Arc::default());
+        let ending = Ending::Known { crc: crc32fast::hash(&plain), length };
+        let twins = [(); 2].map(|()| Inflated::new(&streams, Stream::new(packed.clone(), ending), length));
+        let mut buffer = vec![0; 700_000];
+        let end = length - buffer.len() as u64;
+        for (twin, offset) in
+            [(0, end), (0, 5), (0, SPACING - 9), (1, 7), (0, 2 * SPACING + 99), (0, 2 * SPACING), (0, end)]
+        {
+            twins[twin].read_at(offset, &mut buffer).unwrap();
+            assert!(plain[offset as usize..].starts_with(&buffer), "{offset}");
+        }
+        assert_eq!(streams.lock().unwrap().all[0].saved.len(), 2);
+    }
+}

@@ -5,7 +5,7 @@ use std::{fmt, ops::Range, str::FromStr};
 use fallscope_core::{Layout, ParseError, limits, tracking::Sighting};
 use serde::{Deserialize, Serialize};
 
-use super::Detections;
+use super::{Detections, clip::JOINTS};
 use crate::{Array, Error, Result, array::transpose, shape_text};
 
 /// What each axis of an array counts, one letter each: `N` recordings, `M` people, `T` frames, `V` joints and `C` a
@@ -117,12 +117,14 @@ impl View {
 
     /// Refuses an array that is empty or past the limits.
     pub fn check(&self) -> Result<()> {
-        let Extents { people, frames, .. } = self.extents();
+        let Extents { recordings, people, frames, joints, .. } = self.extents();
         if frames > limits::FRAMES {
             Err(Error::over_limit(format!("the recording has {frames} frames"), limits::FRAMES))
         } else if people > limits::PEOPLE {
             Err(Error::over_limit(format!("the recording has {people} people in a frame"), limits::PEOPLE))
-        } else if self.shape.iter().zip(self.axes.0.chars()).any(|(&length, axis)| length == 0 && axis != 'M') {
+        } else if joints > JOINTS {
+            Err(Error::over_limit(format!("a pose has {joints} joints"), JOINTS))
+        } else if recordings == 0 || frames == 0 || (people == 0 && recordings > 1) || (joints == 0 && people > 0) {
             Err(Error::new(format!("the array is empty: its shape is {}", shape_text(&self.array.shape))))
         } else {
             Ok(())

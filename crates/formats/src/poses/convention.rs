@@ -119,12 +119,13 @@ impl Convention {
         let scale = fit.map_or(if size > 0.0 { size / 1.75 } else { 1.0 }, |fit| fit.scale);
         self.units = units.unwrap_or_else(|| self.assume(Setting::Units, judge_length_units(scale)));
         self.metres = self.units.metres().unwrap_or(1.0 / scale);
-        // One recording of someone who only lies looks like one of someone standing along z.
-        let is_y_vertical = body.as_ref().is_some_and(|(_, layout)| *layout == Layout::Mediapipe33)
-            || (stated.is_in_dataset && recordings < ENOUGH_RECORDINGS);
-        self.up = hints.up.or(stated.up).unwrap_or_else(|| {
-            let found = body.and_then(|(poses, layout)| Direction::up(&poses, layout));
-            let found = found.filter(|up| up.axis == 1 || !is_y_vertical);
+        // Someone who only lies looks like someone standing along z, so a few recordings cannot outweigh their format.
+        let prescribed = (stated.is_in_dataset && recordings < ENOUGH_RECORDINGS).then_some(Up::Y);
+        self.up = hints.up.or(stated.up).or(prescribed).unwrap_or_else(|| {
+            // MediaPipe's z is always depth.
+            let is_possible = |up: &Direction, layout| up.axis == 1 || layout != Layout::Mediapipe33;
+            let found =
+                body.and_then(|(poses, layout)| Direction::up(&poses, layout).filter(|up| is_possible(up, layout)));
             let judged = found.map_or((Up::Y, "nobody is seen upright"), |up| (up.into(), "people stand that way up"));
             self.assume(Setting::Up, judged)
         });

@@ -80,7 +80,9 @@ pub(super) fn drafts<'a>(clip: &'a Clip, hints: &Hints) -> Result<Vec<Draft<'a>>
         }
     };
     let shape = shape_text(&coords.shape);
-    let given = hints.axes.iter().chain(prescribed).map(|axes| axes.views(coords)).find(|views| !views.is_empty());
+    // Lifted poses have been checked against the prescribed axes, and confirm them.
+    let hinted = hints.axes.iter().filter(|_| clip.lifted.is_none());
+    let given = hinted.chain(prescribed).map(|axes| axes.views(coords)).find(|views| !views.is_empty());
     let is_given = given.is_some();
     let views = match (given, &hints.axes) {
         (Some(views), _) => views,

@@ -18,6 +18,8 @@ use crate::{Array, Error, Result, Warning};
 const ALLOWANCE: u64 = 32 << 20;
 /// How many empty frames a track may have for each with a pose.
 const SPARSENESS: u64 = 20;
+/// What the dataset folder format prescribes, so that finding it in one is no assumption.
+const DATASET: [&str; 5] = ["TVC", "confidence", "depth", "m", "y"];
 
 /// One recording, with all that was settled about it. Its poses are read when it is loaded.
 #[derive(Clone, Debug)]
@@ -60,7 +62,8 @@ impl Plan {
             let value = size.map(|size| size.to_string()).unwrap_or_default();
             assumptions.push(Assumption::new(Setting::Size, value, "the file states no image size"));
         }
-        assumptions.extend(draft.axes.iter().chain(&convention.assumptions).cloned());
+        let is_prescribed = |judged: &&Assumption| stated.is_in_dataset && DATASET.contains(&judged.value.as_str());
+        assumptions.extend(draft.axes.iter().chain(&convention.assumptions).filter(|a| !is_prescribed(a)).cloned());
         if matches!(draft.data, Data::Parsed(_)) {
             frames = frames.max(stated.frames.unwrap_or(0));
         }

@@ -7,6 +7,10 @@ use crate::{Error, Result};
 
 /// Poses that miss a layout's proportions by more than this are not bodies in that layout.
 pub(super) const MISFIT: f32 = 0.45;
+/// The misfit up to which poses can be a badly tracked body.
+const DISTORTED: f32 = 0.6;
+/// Skeletons of animals and hands have fewer joints than this.
+const TELLING_COUNT: usize = 26;
 /// How much better one reading must fit than another to settle the matter.
 pub(super) const MARGIN: f32 = 0.06;
 
@@ -87,7 +91,11 @@ pub(super) fn judge(poses: &Track, stated: &Stated) -> Verdict {
     let begins_as_coco = (joints > 17).then(|| Skeleton::mapped(Layout::Coco17.joints(), Layout::Coco17));
     let begins_as_coco =
         begins_as_coco.filter(|coco| coco.fit(poses).is_some_and(|fit| fit.misfit < MISFIT - 2.0 * MARGIN));
-    let best = ranked.first().copied().filter(|&(_, misfit)| misfit <= MISFIT);
+    // Bad tracking distorts a body. It is forgiven where the other layout is far worse, or where the count is telling.
+    let is_likely =
+        |misfit: f32| ranked.get(1).map_or(joints >= TELLING_COUNT, |second| second.1 - misfit >= 2.0 * MARGIN);
+    let best =
+        ranked.first().copied().filter(|&(_, misfit)| misfit <= MISFIT || (misfit <= DISTORTED && is_likely(misfit)));
     let is_clear = |misfit: f32| ranked.get(1).is_none_or(|second| second.1 - misfit >= MARGIN);
     let usual = ranked.iter().find(|(layout, _)| stated.usual.contains(layout));
     match (best, usual, begins_as_coco) {

@@ -97,6 +97,8 @@ impl Listing {
             }
             for labels in &mut annotations.recordings {
                 names.qualify(&mut labels.name, &path);
+                // These labels count the poses' own frames, so they share whatever rate the poses are given.
+                labels.fps = hints.fps.or(labels.fps);
                 *segments.entry(labels.name.clone()).or_default() += labels.marks.segments();
             }
             self.labels.push(Labels {

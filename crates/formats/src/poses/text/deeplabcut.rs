@@ -16,7 +16,7 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
     let Some((header, ())) = preview.find(|row| (key(row.cell(0)) == "coords").then_some(())) else { return Ok(None) };
     let above = |title: &str| preview.above(&header).iter().find(|row| key(row.cell(0)) == title);
     let Some(parts) = above("bodyparts") else { return Ok(None) };
-    let individuals = above("individuals");
+    let individuals = preview.above(parts).last().filter(|row| key(row.cell(0)) != "scorer");
     let individual = |column| individuals.map_or("", |row| row.cell(column));
     let cells = 1..header.width();
     let places: HashMap<_, _> = cells

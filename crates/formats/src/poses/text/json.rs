@@ -5,7 +5,7 @@ use fallscope_core::{FrameRate, ImageSize, Layout};
 
 use super::{
     Reading, Text,
-    json_person::{JOINTS, Pose, is_point},
+    json_person::{JOINTS, Pose, is_point, not_a_number},
     json_tree::{self, Buffer, Node},
     timing,
 };
@@ -110,6 +110,12 @@ impl Reader<'_> {
         let depth_joints = node.get(&["pose_keypoints_3d"]).filter(|list| matches!(list, Node::Numbers(_)));
         let joints = depth_joints.or(node.get(&JOINTS)).unwrap_or(node);
         let joints = joints.get(&["landmark"]).unwrap_or(joints);
+        let is_named = !std::ptr::eq(joints, node);
+        let has_numbers =
+            |list: &Node| list.items().is_some_and(|items| items.iter().any(|item| matches!(item, Node::Number(_))));
+        if is_named && (has_numbers(joints) || joints.items().is_some_and(|rows| rows.iter().any(has_numbers))) {
+            return Err(not_a_number());
+        }
         if let Some(people) = joints
             .items()
             .filter(|items| depth < 2 && !items.iter().any(|item| is_point(item) || matches!(item, Node::Numbers(_))))
@@ -120,7 +126,6 @@ impl Reader<'_> {
         if depth_joints.is_some() {
             (self.pose.channels, self.pose.third_is_z) = (4, Some(true));
         }
-        let is_named = !std::ptr::eq(joints, node);
         // A few bare numbers or points, such as a box's corners, are no skeleton.
         if self.pose.values.is_empty() || (!is_named && self.pose.values.len() < 10 * self.pose.channels) {
             return Ok(());

@@ -37,7 +37,11 @@ pub struct Pose {
 
 /// Whether a node is one joint given as `{"x": …, "y": …}`.
 pub fn is_point(node: &Node) -> bool {
-    matches!(node.get(&["x"]), Some(Node::Number(_) | Node::Null)) && node.get(&["y"]).is_some()
+    matches!(node.get(&["x"]), Some(Node::Number(_) | Node::Null | Node::Text(_))) && node.get(&["y"]).is_some()
+}
+
+pub fn not_a_number() -> Error {
+    Error::new("one of a joint's numbers is something else").remedy("write null for a missing one")
 }
 
 impl Pose {
@@ -116,8 +120,10 @@ impl Pose {
             let (values, listed) =
                 (&mut self.values[joint * self.channels..][..self.channels], buffer.numbers(Some(point)));
             for (channel, value) in values.iter_mut().enumerate() {
-                let named = || Some(point.get(&[keys.get(channel)?])?.number()? as f32);
-                *value = listed.get(channel).copied().or_else(named).unwrap_or(f32::NAN);
+                *value = match keys.get(channel).and_then(|key| point.get(&[key])) {
+                    None | Some(Node::Null) => listed.get(channel).copied().unwrap_or(f32::NAN),
+                    Some(given) => given.number().ok_or_else(not_a_number)? as f32,
+                };
             }
         }
         Ok(())

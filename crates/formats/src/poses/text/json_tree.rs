@@ -35,8 +35,13 @@ impl<'a> Node<'a> {
         keys.iter().find_map(find).map(|(_, value)| value)
     }
 
+    /// A number, or text that spells one.
     pub fn number(&self) -> Option<f64> {
-        if let Self::Number(number) = self { Some(*number) } else { None }
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Text(text) => text.parse().ok(),
+            _ => None,
+        }
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -153,6 +158,12 @@ impl<'a> Visitor<'a> for &mut Builder<'a> {
         let odd_one = loop {
             match seq.next_element_seed(&mut *self)? {
                 Some(Node::Number(number)) if width == 0 => self.buffer.0.push(number as f32),
+                Some(text @ Node::Text(_))
+                    if width == 0
+                        && let Some(number) = text.number() =>
+                {
+                    self.buffer.0.push(number as f32)
+                }
                 Some(Node::Null) if width == 0 => self.buffer.0.push(f32::NAN),
                 Some(Node::Numbers(row)) if end == start || row.end - row.start == width => width = row.end - row.start,
                 Some(other) => break other,

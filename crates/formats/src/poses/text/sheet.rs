@@ -28,6 +28,8 @@ pub struct Part {
     pub detections: Detections,
     /// The time of each count, where there is no column of frames; otherwise the first and the last, with their frames.
     times: Vec<(u64, f64)>,
+    last_time: String,
+    /// The frames counted so far, where there is no column of them.
     rows: u64,
     labels: BTreeMap<u64, ClassId>,
 }
@@ -77,20 +79,19 @@ impl Sheet {
             self.enter(name, row)?;
         }
         let part = &mut self.parts[self.current];
-        // A time that is no number, such as a date, says nothing.
-        let time = self.time.and_then(|column| row.number(column).ok().flatten());
-        let frame = match (self.frame, time, part.times.last()) {
-            (Some(column), ..) => row.whole(column).or_else(|error| image_number(row.cell(column)).ok_or(error))?,
-            (None, Some(time), Some(&(count, last))) if time == last => count,
-            _ => part.rows,
+        let frame = match (self.frame, self.time) {
+            (Some(column), time) => {
+                let frame = row.whole(column).or_else(|error| image_number(row.cell(column)).ok_or(error))?;
+                // Here times only give the rate, so one that is no number, such as a date, is passed over.
+                if let Some(time) = time.and_then(|column| row.number(column).ok().flatten()) {
+                    part.times.truncate(1);
+                    part.times.push((frame, time));
+                }
+                frame
+            }
+            (None, Some(column)) => part.count_time(row, column)?,
+            (None, None) => part.count_row(),
         };
-        if self.frame.is_none() && frame == part.rows {
-            part.rows += 1;
-            part.times.extend(time.map(|time| (frame, time)));
-        } else if let Some(time) = time.filter(|_| self.frame.is_some()) {
-            part.times.truncate(1);
-            part.times.push((frame, time));
-        }
         part.detections.reach(frame).map_err(|error| at(row, error))?;
         if let Some(label) = self.label.map(|column| row.name(column)).filter(|label| !label.is_empty()) {
             if self.last_label.0 != label {
@@ -152,6 +153,24 @@ impl Sheet {
 }
 
 impl Part {
+    fn count_row(&mut self) -> u64 {
+        self.rows += 1;
+        self.rows - 1
+    }
+
+    /// Rows with one time are one frame. A date or a time of day tells frames apart and no more.
+    fn count_time(&mut self, row: &Row, column: usize) -> Result<u64> {
+        let cell = row.cell(column);
+        if self.rows > 0 && cell == self.last_time {
+            return Ok(self.rows - 1);
+        }
+        if !cell.contains(':') {
+            self.times.push((self.rows, row.number(column)?.ok_or_else(|| row.expected(column, "a time"))?));
+        }
+        cell.clone_into(&mut self.last_time);
+        Ok(self.count_row())
+    }
+
     fn renumber_by_time(&mut self) -> Result<()> {
         let frames = timing::frames(&self.times.iter().map(|timed| timed.1).collect::<Vec<_>>());
         self.detections.reach(frames.last().copied().unwrap_or(0))?;

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Result,
-    poses::{PoseFile, Stated, Third},
+    poses::{PoseFile, Stated, Third, frames::trailing_number},
     table::{Preview, Row, Rows, key},
 };
 
@@ -56,7 +56,11 @@ impl Columns {
                     && find(name, "w").is_none()
                     && !NOT_JOINTS.iter().any(|word| name.contains(word))
             };
-            Self::new(names.filter(is_joint).map(str::to_owned).collect(), find)
+            let mut names: Vec<_> = names.filter(is_joint).map(str::to_owned).collect();
+            if names.iter().all(|name| trailing_number(name).is_some()) {
+                names.sort_by_key(|name| trailing_number(name).map(|(_, number)| number));
+            }
+            Self::new(names, find)
         };
         let most = [false, true].into_iter().filter_map(scheme).max_by_key(|columns| columns.names.len());
         most.filter(|columns| columns.names.len() >= FEWEST_JOINTS)

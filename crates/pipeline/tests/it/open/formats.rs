@@ -138,3 +138,64 @@ fn the_wheelchair_subset_is_known_by_its_micro_labels_its_name_or_the_user() {
     assert_eq!(class_of_eleven("set.pkl", None, ""), "lie_down");
     assert_eq!(class_of_eleven("set.pkl", None, "labels wheelchair"), "fall");
 }
+
+#[test]
+fn the_less_common_forms_of_each_format_give_the_same_limbs() {
+    let walker = fixture_array("tvc.npy");
+    let names = Layout::Coco17.joints().iter().filter_map(|joint| joint.name()).collect::<Vec<_>>();
+    // Each frame through `frame`, given its number and its joints through `joint`.
+    let write = |joint: &dyn Fn(usize, &[f32]) -> String, frame: &dyn Fn(usize, String) -> String, between: &str| {
+        let joints =
+            |pose: &[f32]| pose.chunks(3).enumerate().map(|(index, xyc)| joint(index, xyc)).collect::<Vec<_>>();
+        walker
+            .chunks(51)
+            .enumerate()
+            .map(|(t, pose)| frame(t, joints(pose).join(",")))
+            .collect::<Vec<_>>()
+            .join(between)
+    };
+    let flat = |_, joint: &[f32]| format!("{},{},{}", joint[0], joint[1], joint[2]);
+    let named = |index: usize, joint: &[f32]| format!(r#""{}":{{"x":"{}","y":{}}}"#, names[index], joint[0], joint[1]);
+    let backwards = (0..17).rev().map(|joint| format!("kp{joint}_x,kp{joint}_y")).collect::<Vec<_>>().join(",");
+    let reversed = |_, row: String| row.rsplit(',').collect::<Vec<_>>().join(",");
+    for (form, text) in [
+        (
+            "AlphaPose's cmu",
+            format!("{{{}}}", write(&flat, &|t, p| format!(r#""{t}.jpg":{{"bodies":[{{"joints":[{p}]}}]}}"#), ",")),
+        ),
+        (
+            "AlphaPose's open",
+            format!(
+                "{{{}}}",
+                write(&flat, &|t, p| format!(r#""{t}.png":{{"people":[{{"pose_keypoints_2d":[{p}]}}]}}"#), ",")
+            ),
+        ),
+        (
+            "Halpe's 136",
+            format!(
+                "[{}]",
+                write(&flat, &|t, p| format!(r#"{{"image_id":"{t}.jpg","keypoints":[{p}{}]}}"#, ",0".repeat(357)), ",")
+            ),
+        ),
+        (
+            "BODY_25B",
+            format!(
+                "[{}]",
+                write(
+                    &flat,
+                    &|_, p| format!(r#"{{"people":[{{"pose_keypoints_2d":[{p}{}]}}]}}"#, ",0".repeat(24)),
+                    ","
+                )
+            ),
+        ),
+        ("named JSON Lines", write(&named, &|t, p| format!(r#"{{"frame":{t},"landmarks":{{{p}}}}}"#), "\n")),
+        ("nested lists", format!("[{}]", write(&|_, joint| format!("{joint:?}"), &|_, p| format!("[{p}]"), ","))),
+        (
+            "numbered columns out of order",
+            format!("{backwards}\n{}\n", write(&|_, j| format!("{},{}", j[1], j[0]), &reversed, "\n")),
+        ),
+    ] {
+        let recording = open_bytes("a", text).load(0).unwrap_or_else(|error| panic!("{form}: {error}"));
+        assert_close(&limbs(&recording), &fixture_array("expected-2d.npy"), 0.0, form);
+    }
+}
