@@ -30,5 +30,5 @@ pub use self::{
     pickled::read as read_pickle,
     plan::Plan,
     settle::{Planned, plan},
-    text::read as read_text,
+    text::{read as read_text, read_table},
 };

@@ -248,6 +248,12 @@ fn from_pickle(pickle: &Pickle, input: &Input) -> Result<Content> {
 }
 
 fn from_text(input: &Input) -> Result<Content> {
+    // The name decides nothing but what is tried first, which spares a large table being held in memory.
+    if ["csv", "tsv"].contains(&input.extension().as_str())
+        && let Some(poses) = poses::read_table(input)?
+    {
+        return Ok(Content::Poses(poses));
+    }
     let bytes = input.bytes()?;
     if let Some(poses) = poses::read_text(input, &bytes)? {
         return Ok(Content::Poses(poses));

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use super::{
-    Reading, Text,
+    Reading,
     sheet::Sheet,
     wide::{Columns, read_rows},
 };
 use crate::{
-    Error,
+    Error, Input,
     table::{Preview, key},
 };
 
-pub fn read(text: Text, preview: &Preview) -> Reading {
+pub fn read(input: &Input, preview: &Preview) -> Reading {
     let Some((header, ())) = preview.find(|row| (key(row.cell(0)) == "coords").then_some(())) else { return Ok(None) };
     let above = |title: &str| preview.above(&header).iter().find(|row| key(row.cell(0)) == title);
     let Some(parts) = above("bodyparts") else { return Ok(None) };
@@ -40,5 +40,5 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
     // The index is the frame, or for labelled images a path that can take several columns.
     let mut sheet = Sheet::default();
     sheet.frame = Some(xs[0] - 1);
-    read_rows("deeplabcut", text, &header, sheet, &people).map(Some)
+    read_rows("deeplabcut", input, &header, sheet, &people).map(Some)
 }

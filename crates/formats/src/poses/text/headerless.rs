@@ -1,13 +1,13 @@
 //! A bare table of numbers with one row a frame, as `numpy.savetxt` and pandas write a flattened array.
 
-use super::{Reading, Text, sheet::check_ending};
+use super::{Reading, sheet::check_ending, stream};
 use crate::{
-    Array,
+    Array, Input,
     poses::{Clip, PoseFile, npz::looks_like_poses},
     table::{Preview, Row, Rows},
 };
 
-pub fn read(text: Text, preview: &Preview) -> Reading {
+pub fn read(input: &Input, preview: &Preview) -> Reading {
     let fits =
         |width: usize| Array::from_values(vec![1, width], &vec![0f32; width]).is_ok_and(|row| looks_like_poses(&row));
     let is_numbers = |row: &Row| row.width() > 30 && (0..row.width()).all(|column| row.float(column).is_ok());
@@ -22,10 +22,11 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
     {
         return Ok(None);
     }
-    let mut rows = if is_header { Rows::below(text.bytes, &first) } else { Rows::starting_at(text.bytes, &first) };
+    let mut rows =
+        if is_header { Rows::below(stream(input), &first) } else { Rows::starting_at(stream(input), &first) };
     let mut values = Vec::new();
     while let Some(row) = rows.next_row()? {
-        if row.width() > columns.end || values.len() > 4 * text.bytes.len() {
+        if row.width() > columns.end || values.len() as u64 > 4 * input.len() {
             return Err(row
                 .error(format!("the row has {} numbers, and the first has {}", row.width(), columns.end))
                 .into());
@@ -34,7 +35,7 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
             values.push(row.float(column)?);
         }
     }
-    check_ending(text, &first)?;
+    check_ending(input, &first)?;
     let array = Array::from_values(vec![values.len() / columns.len(), columns.len()], &values)?;
-    Ok(Some(PoseFile::new("numbers-csv", vec![Clip::bare((text.stem.to_owned(), array))])))
+    Ok(Some(PoseFile::new("numbers-csv", vec![Clip::bare((input.stem().to_owned(), array))])))
 }

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use fallscope_core::Layout;
 
 use super::{
-    Reading, Text,
+    Reading,
     columns::{CONFIDENCE, JOINT},
     sheet::{Place, Sheet, at, check_ending},
+    stream,
 };
 use crate::{
-    Error, Result,
+    Error, Input, Result,
     poses::{Stated, Third, clip::JOINTS},
     table::{Preview, Row, Rows, key},
 };
@@ -41,6 +42,8 @@ impl Header {
 struct Pose {
     place: Place,
     joints: Vec<u16>,
+    /// One more than the highest of `joints`.
+    reach: u16,
     values: Vec<f32>,
 }
 
@@ -54,9 +57,11 @@ struct Joints {
 }
 
 impl Joints {
-    fn index(&mut self, row: &Row, column: usize) -> Result<usize> {
-        let cell = row.cell(column);
-        let index = if cell.starts_with(|c: char| c.is_ascii_digit()) || cell.is_empty() {
+    /// The joint that `cell`, which is in `column` of `row`, stands for.
+    fn index(&mut self, cell: &str, row: &Row, column: usize) -> Result<usize> {
+        let index = if let Ok(index) = cell.parse() {
+            index
+        } else if cell.starts_with(|c: char| c.is_ascii_digit()) || cell.is_empty() {
             row.whole(column)?.min(JOINTS as u64) as usize
         } else if let Some(&index) = self.indices.get(cell) {
             index
@@ -85,17 +90,18 @@ impl Joints {
     }
 }
 
-pub fn read(text: Text, preview: &Preview) -> Reading {
+pub fn read(input: &Input, preview: &Preview) -> Reading {
     let Some((header_row, header)) = preview.find(Header::of) else { return Ok(None) };
-    let (mut sheet, mut rows) = (Sheet::new(&header_row), Rows::below(text.bytes, &header_row));
+    let (mut sheet, mut rows) = (Sheet::new(&header_row), Rows::below(stream(input), &header_row));
     let (mut joints, mut poses, mut latest) = (Joints::default(), Vec::<Pose>::new(), HashMap::new());
     let (channels, mut current) = (header.channels.len(), 0);
     while let Some(row) = rows.next_row()? {
         let place = sheet.place(row)?;
-        if row.cell(header.joint).is_empty() && row.cell(header.channels[0]).is_empty() {
+        let cell = row.cell(header.joint);
+        if cell.is_empty() && row.cell(header.channels[0]).is_empty() {
             continue;
         }
-        let joint = joints.index(row, header.joint)? as u16;
+        let joint = joints.index(cell, row, header.joint)? as u16;
         let mut values = [0.0; 4];
         for (value, &column) in values.iter_mut().zip(&header.channels) {
             *value = row.float(column)?;
@@ -104,8 +110,10 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
             current = *latest.entry(place).or_insert(poses.len());
         }
         // A joint that comes again is a repeated row if it is the same, and otherwise another person's.
-        if let Some((pose, earlier)) =
-            poses.get(current).and_then(|pose| Some((pose, pose.joints.iter().position(|&own| own == joint)?)))
+        if let Some((pose, earlier)) = poses
+            .get(current)
+            .filter(|pose| joint < pose.reach)
+            .and_then(|pose| Some((pose, pose.joints.iter().position(|&own| own == joint)?)))
         {
             if pose.values[earlier * channels..][..2].iter().zip(values).all(|(a, b)| *a == b && *a != 0.0) {
                 continue;
@@ -115,15 +123,22 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
         }
         if current == poses.len() {
             let usual = poses.last().map_or(0, |pose| pose.joints.len());
-            poses.push(Pose { place, joints: Vec::with_capacity(usual), values: Vec::with_capacity(usual * channels) });
+            poses.push(Pose {
+                place,
+                reach: 0,
+                joints: Vec::with_capacity(usual),
+                values: Vec::with_capacity(usual * channels),
+            });
         }
-        poses[current].joints.push(joint);
-        poses[current].values.extend_from_slice(&values[..channels]);
+        let pose = &mut poses[current];
+        pose.reach = pose.reach.max(joint + 1);
+        pose.joints.push(joint);
+        pose.values.extend(values.into_iter().take(channels));
     }
-    check_ending(text, &header_row)?;
+    check_ending(input, &header_row)?;
 
     let (first, count) = joints.range(key(header_row.cell(header.joint)).starts_with("landmark"));
-    if poses.len() as u64 * count as u64 > 4 * text.bytes.len() as u64 {
+    if poses.len() as u64 * count as u64 > 4 * input.len() {
         return Err(at(&header_row, Error::new(format!("most frames have almost none of the {count} joints"))));
     }
     for pose in poses {
@@ -138,5 +153,5 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
     if joints.names.len() == count {
         stated.name_joints(&joints.names);
     }
-    sheet.finish("long-csv", text, &stated).map(Some)
+    sheet.finish("long-csv", input, &stated).map(Some)
 }

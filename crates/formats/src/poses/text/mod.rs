@@ -15,6 +15,10 @@ mod tst;
 mod ultralytics;
 mod wide;
 
+use std::io::{BufReader, Read};
+
+use fallscope_core::limits;
+
 use super::PoseFile;
 use crate::{Error, Input, Result, table::Preview};
 
@@ -76,12 +80,20 @@ fn whole(word: &[u8]) -> Option<u64> {
 /// Reads a text file of poses, recognising its format by content. `Ok(None)` means that it is no pose file.
 pub fn read(input: &Input, bytes: &[u8]) -> Reading {
     let text = Text { bytes: bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), stem: input.stem() };
-    let worded: [fn(Text) -> Reading; 4] = [json::read, bvh::read, ntu::read, ultralytics::read];
-    let tables: [fn(Text, &Preview) -> Reading; 5] =
+    let readers: [fn(Text) -> Reading; 4] = [json::read, bvh::read, ntu::read, ultralytics::read];
+    readers.iter().find_map(|read| read(text).transpose()).or_else(|| read_table(input).transpose()).transpose()
+}
+
+/// Reads only the formats that are tables, a stretch of the file at a time.
+pub fn read_table(input: &Input) -> Reading {
+    input.check_size(limits::TEXT_BYTES)?;
+    let preview = Preview::of(&input.head(Preview::BYTES)?);
+    let readers: [fn(&Input, &Preview) -> Reading; 5] =
         [deeplabcut::read, wide::read, long::read, tst::read, headerless::read];
-    let as_table = || {
-        let preview = Preview::of(text.bytes);
-        tables.iter().find_map(|read| read(text, &preview).transpose())
-    };
-    worded.iter().find_map(|read| read(text).transpose()).or_else(as_table).transpose()
+    readers.iter().find_map(|read| read(input, &preview).transpose()).transpose()
+}
+
+/// The file in reads that are few, since each is dear in a browser, and that still fit the processor's cache.
+fn stream(input: &Input) -> impl Read {
+    BufReader::with_capacity(input.len().min(256 << 10) as usize, input.reader())
 }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use fallscope_core::{Annotated, Annotations, ClassId, FrameRate, ImageSize, LabelSet, Marks, Timeline};
 
-use super::{Text, columns::*, timing};
+use super::{columns::*, timing};
 use crate::{
-    Error, Result,
+    Error, Input, Result,
     poses::{Clip, Detections, PoseFile, Stated, frames::trailing_number},
     table::Row,
 };
@@ -120,7 +120,7 @@ impl Sheet {
     }
 
     /// The file. `stated` is what the header says of every recording.
-    pub fn finish(self, format: &'static str, text: Text, stated: &Stated) -> Result<PoseFile> {
+    pub fn finish(self, format: &'static str, input: &Input, stated: &Stated) -> Result<PoseFile> {
         if self.parts.is_empty() {
             return Err(Error::new("the table has a header and no rows"));
         }
@@ -130,7 +130,7 @@ impl Sheet {
             if self.frame.is_none() && part.times.len() as u64 == part.rows {
                 part.renumber_by_time()?;
             }
-            let name = if part.name.is_empty() { text.stem } else { &part.name };
+            let name = if part.name.is_empty() { input.stem() } else { &part.name };
             let timed = part.times.first().zip(part.times.last());
             let fps = part.stated.fps.or_else(|| timed.and_then(|(&first, &last)| timing::rate(first, last)));
             if !part.labels.is_empty() {
@@ -192,8 +192,10 @@ pub fn at(row: &Row, error: Error) -> Error {
 }
 
 /// Refuses a table whose last line has no line end and fewer cells than `full`: its last number may be half there.
-pub fn check_ending(text: Text, full: &Row) -> Result<()> {
-    let last = text.bytes.rsplit(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default().trim_ascii();
+pub fn check_ending(input: &Input, full: &Row) -> Result<()> {
+    let length = input.len().min(64 << 10);
+    let tail = input.slice(input.len() - length, length)?.bytes()?;
+    let last = tail.rsplit(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default().trim_ascii();
     let cells = 1 + last.iter().filter(|&&byte| byte == full.delimiter()).count();
-    if cells > 1 && cells < full.width() { Err(Error::cut_short(text.bytes.len() as u64)) } else { Ok(()) }
+    if cells > 1 && cells < full.width() { Err(Error::cut_short(input.len())) } else { Ok(()) }
 }

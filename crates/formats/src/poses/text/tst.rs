@@ -3,9 +3,9 @@
 
 use fallscope_core::{FrameRate, Layout};
 
-use super::{Reading, Text, sheet::at};
+use super::{Reading, sheet::at, stream};
 use crate::{
-    Error,
+    Error, Input,
     poses::{Clip, Detections, PoseFile, Stated, Third, Units, Up},
     table::{Preview, Row, Rows},
 };
@@ -20,13 +20,13 @@ pub fn kinect(units: Units) -> Stated {
     Stated { fps: FrameRate::new(30.0), layout, third, units, up, ..Stated::default() }
 }
 
-pub fn read(text: Text, preview: &Preview) -> Reading {
+pub fn read(input: &Input, preview: &Preview) -> Reading {
     let is_joint = |row: &Row| row.width() == 5 && (0..5).all(|column| row.float(column).is_ok());
     let is_absent = |row: &Row| is_joint(row) && [3, 4].map(|column| row.float(column)) == [Ok(ABSENT), Ok(ABSENT)];
     let Some((absent, ())) = preview.find(|row| is_absent(row).then_some(())) else { return Ok(None) };
     let first = preview.above(&absent).iter().find(|row| is_joint(row)).unwrap_or(&absent);
 
-    let (mut rows, mut detections) = (Rows::starting_at(text.bytes, first), Detections::default());
+    let (mut rows, mut detections) = (Rows::starting_at(stream(input), first), Detections::default());
     let (mut count, mut body) = (0, Vec::new());
     while let Some(row) = rows.next_row()? {
         let state = row.number(3)?.ok_or_else(|| row.expected(3, "a tracking state"))? as f32;
@@ -45,5 +45,5 @@ pub fn read(text: Text, preview: &Preview) -> Reading {
     if count % (JOINTS * BODIES) != 0 {
         return Err(Error::new(format!("the file is cut short: its {count} rows are not whole frames of 150")));
     }
-    Ok(Some(PoseFile::new("tst", vec![Clip::new(text.stem, kinect(Units::Millimetres), detections)])))
+    Ok(Some(PoseFile::new("tst", vec![Clip::new(input.stem(), kinect(Units::Millimetres), detections)])))
 }

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use super::{
-    Reading, Text,
+    Reading,
     columns::CONFIDENCE,
     sheet::{Sheet, at, check_ending},
+    stream,
 };
 use crate::{
-    Result,
+    Input, Result,
     poses::{PoseFile, Stated, Third, frames::trailing_number},
     table::{Preview, Row, Rows, key},
 };
@@ -71,23 +72,23 @@ impl Columns {
     }
 }
 
-pub fn read(text: Text, preview: &Preview) -> Reading {
+pub fn read(input: &Input, preview: &Preview) -> Reading {
     let is_header = |row: &Row| row.width() >= 2 * FEWEST_JOINTS && row.cells().any(|cell| cell.contains(['x', 'X']));
     let Some((header, columns)) = preview.find(|row| is_header(row).then(|| Columns::of_header(row))?) else {
         return Ok(None);
     };
-    read_rows("wide-csv", text, &header, Sheet::new(&header), &[columns]).map(Some)
+    read_rows("wide-csv", input, &header, Sheet::new(&header), &[columns]).map(Some)
 }
 
 /// Reads the rows below `header`. Each has one person for each of `people`, who all have the same joints.
 pub fn read_rows(
     format: &'static str,
-    text: Text,
+    input: &Input,
     header: &Row,
     mut sheet: Sheet,
     people: &[Columns],
 ) -> Result<PoseFile> {
-    let (mut rows, mut values) = (Rows::below(text.bytes, header), Vec::new());
+    let (mut rows, mut values) = (Rows::below(stream(input), header), Vec::new());
     let (mut last_row, channels) = (None, people[0].channels());
     while let Some(row) = rows.next_row()? {
         let place = sheet.place(row)?;
@@ -107,9 +108,9 @@ pub fn read_rows(
         }
         last_row = Some(place);
     }
-    check_ending(text, header)?;
+    check_ending(input, header)?;
     let mut stated = Stated { third_is_z: people[0].has_z, ..Stated::default() };
     stated.third = (channels == 3 && !people[0].has_z).then_some(Third::Confidence);
     stated.name_joints(&people[0].names);
-    sheet.finish(format, text, &stated)
+    sheet.finish(format, input, &stated)
 }
