@@ -91,11 +91,9 @@ pub(super) fn judge(poses: &Track, stated: &Stated) -> Verdict {
     let begins_as_coco = (joints > 17).then(|| Skeleton::mapped(Layout::Coco17.joints(), Layout::Coco17));
     let begins_as_coco =
         begins_as_coco.filter(|coco| coco.fit(poses).is_some_and(|fit| fit.misfit < MISFIT - 2.0 * MARGIN));
-    // Bad tracking distorts a body. It is forgiven where the other layout is far worse, or where the count is telling.
-    let is_likely =
-        |misfit: f32| ranked.get(1).map_or(joints >= TELLING_COUNT, |second| second.1 - misfit >= 2.0 * MARGIN);
-    let best =
-        ranked.first().copied().filter(|&(_, misfit)| misfit <= MISFIT || (misfit <= DISTORTED && is_likely(misfit)));
+    // Bad tracking distorts a body, which is forgiven where the count of joints leaves little doubt.
+    let tolerance = if joints >= TELLING_COUNT { DISTORTED } else { MISFIT };
+    let best = ranked.first().copied().filter(|&(_, misfit)| misfit <= tolerance);
     let is_clear = |misfit: f32| ranked.get(1).is_none_or(|second| second.1 - misfit >= MARGIN);
     let usual = ranked.iter().find(|(layout, _)| stated.usual.contains(layout));
     match (best, usual, begins_as_coco) {
