@@ -63,6 +63,7 @@ impl Clip {
 }
 
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each recording")]
 pub(super) enum Body {
     Parsed(Arc<Detections>),
     /// Still in the file. `axes` is what the format prescribes.

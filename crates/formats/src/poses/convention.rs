@@ -224,7 +224,7 @@ fn judge_third(sample: &Sample, stated: &Stated, skeleton: Option<&Skeleton>) ->
             _ => skeleton::ranked(poses).first().map(|best| best.1),
         };
         let in_image =
-            sample.channel(0).chain(sample.channel(1)).filter(|&value| value < -0.25 || value > 1.25).count() == 0;
+            sample.channel(0).chain(sample.channel(1)).filter(|value| (value - 0.5).abs() > 0.75).count() == 0;
         // A flat reading is forgiven its short bones, so in a true 3D pose it loses by little.
         let margin = if in_image { MARGIN } else { -MARGIN };
         let fits_in_depth = best(&deep).zip(best(&flat)).is_some_and(|(deep, flat)| deep < flat - margin);

@@ -14,6 +14,7 @@ use crate::{Error, Result, shape_text};
 
 /// Where one recording's detections are.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each recording")]
 pub(super) enum Data {
     Parsed(Arc<Detections>),
     Stored { coords: View, scores: Option<View>, index: usize },

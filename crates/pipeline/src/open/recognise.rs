@@ -65,6 +65,7 @@ impl Opened {
     }
 }
 
+#[allow(clippy::large_enum_variant, reason = "only one exists at a time")]
 enum Outcome {
     Read(Content),
     Unpacked(Vec<Result<Input>>),

@@ -25,7 +25,8 @@ const TIME: [&str; 6] = ["timestamp_usec", "timestamp_ms", "timestampMs", "times
 pub fn read(text: Text) -> Reading {
     let opening: Vec<u8> = text.bytes.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(3).collect();
     let has_clue = || CLUES.iter().any(|clue| memchr::memmem::find(text.bytes, clue.as_bytes()).is_some());
-    if !matches!(&opening[..], b"[[[" | b"[]") && !(matches!(opening.first(), Some(b'[' | b'{')) && has_clue()) {
+    let is_json = matches!(opening.first(), Some(b'[' | b'{'));
+    if !(matches!(&opening[..], b"[[[" | b"[]") || (is_json && has_clue())) {
         return Ok(None);
     }
     let bytes = json_tree::standardised(text.bytes);

@@ -59,8 +59,10 @@ fn only_error(library: &Library) -> String {
     errors[0].clone()
 }
 
-/// Each fixture with its format, layout, dims, people and stated rate.
-const FIXTURES: [(&str, &str, Layout, usize, usize, Option<f64>); 23] = [
+/// A fixture's name, format, layout, dims, people and stated rate.
+type Fixture = (&'static str, &'static str, Layout, usize, usize, Option<f64>);
+
+const FIXTURES: [Fixture; 23] = [
     ("alphapose.json", "alphapose", Layout::Coco17, 2, 2, None),
     ("azure.csv", "long-csv", Layout::Azure32, 3, 1, Some(30.0)),
     ("azure.json", "azure-kinect", Layout::Azure32, 3, 1, Some(30.0)),
