@@ -117,3 +117,14 @@ test("a long run shows progress and partial results, and can be cancelled", asyn
   await expect(app.error).toContainText("cancelled after 0 of 1 recording");
   await expect(app.recordings).toHaveText([/long/]);
 });
+
+test("a hop is recorded in the report, as on the command line", async ({ app }) => {
+  const dataset = fixture("golden/protocol/dataset.pkl");
+  await app.visit("?backend=cpu&model=cnn1d");
+  await app.open([dataset]);
+  await app.tab("Files and settings");
+  await app.fill("Hop in frames", "4");
+  const report = String(await app.export("Report", "JSON"));
+  expect(JSON.parse(report).description).toBe("CNN1D, hop 4");
+  expect(report).toBe(cli("eval", dataset, "--model", "cnn1d", "--hop", "4", "--backend", "cpu", "--json"));
+});

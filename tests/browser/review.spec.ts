@@ -97,3 +97,17 @@ test("COCO keypoint files are scored as pose estimates", async ({ app }) => {
   await app.open([fixture("keypoints/truth.json"), fixture("keypoints/results.json")]);
   await expect(app.table("pose-quality")).toContainText("40.8");
 });
+
+test("truth with several tiers asks which one counts", async ({ app }) => {
+  const rows = [
+    "first_frame,last_frame,label,tier",
+    "0,49,walk,ann",
+    "50,99,fall,ann",
+    "0,59,walk,bo",
+    "60,99,fall,bo",
+  ];
+  await app.open([lines("pred.txt", ["walk", 60], ["fall", 40]), file("truth.csv", rows.join("\n"))]);
+  await expect(app.error).toContainText("choose one");
+  await app.press("--truth-tier bo");
+  await expect(app.macroF1).toHaveText("100.0");
+});

@@ -56,7 +56,9 @@ pub fn test(only: Option<Tests>, slow: bool) -> Result<()> {
         }
         page::build()?;
         let cli = shell::built("debug/fallscope");
-        node.command("npm").arg("test").env("FALLSCOPE_CHROMIUM", chromium).env("FALLSCOPE_CLI", cli).run()?;
+        let mut npm = node.command("npm");
+        npm.arg("test").env("FALLSCOPE_CHROMIUM", chromium).env("FALLSCOPE_CLI", cli);
+        npm.envs(slow.then_some(("FALLSCOPE_SLOW", "1"))).run()?;
     }
     Ok(())
 }
