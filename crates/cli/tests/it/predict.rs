@@ -78,9 +78,11 @@ fn eval_is_predict_then_score_and_shards_add_up_to_the_whole() {
 }
 
 #[test]
-fn a_hop_is_recorded_in_the_report() {
+fn a_hop_is_recorded_in_the_report_where_the_model_takes_one() {
     let report = json(&["eval", &golden("protocol/dataset.pkl"), "--model", "cnn1d", "--hop", "4"]);
     assert_eq!(report["description"], "CNN1D, hop 4");
+    let report = json(&["eval", &golden("protocol/dataset.pkl"), "--model", "tcn", "--hop", "4"]);
+    assert_eq!(report["description"], "TCN");
 }
 
 #[test]

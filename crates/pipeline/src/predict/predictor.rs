@@ -75,20 +75,7 @@ impl Predictor {
             return self.live(recording, options, progress).await;
         }
         if let Architecture::Tcn(network) = &card.architecture {
-            let (track, fps) = (tcn::track(&recording.poses, options.person)?, Footage::rate_of(recording, rules));
-            let (classes, space) = (&card.classes, recording.poses.space);
-            let steps = Steps { network, classes, program: &self.program, track: &track, space, fps };
-            let report = async |probabilities: &Probabilities, share| {
-                progress(Progress { share, probabilities, first_frame: 0 }).await
-            };
-            let mut frames = steps.label(recording.frames, report).await?;
-            let window = benchmark.then_some(networks::WINDOW);
-            let mut inferred = Vec::new();
-            match window {
-                Some(span) => frames = steps::at_centres(&frames, span),
-                None => inferred = frames.fill_gaps(&track, classes, fps),
-            }
-            return Ok(Prediction { inferred, ..self.prediction(recording, rules, window, frames) });
+            return self.step_by_step(network, recording, options.person, rules, progress).await;
         }
         let visual = self.visual(recording, features)?;
         let (footage, lifting) = self.footage(recording, options.person, rules, &mut progress).await?;
@@ -121,6 +108,29 @@ impl Predictor {
             inferred = frames.fill_gaps(footage.track(), &card.classes, fps);
         }
         Ok(Prediction { inferred, notes: footage.notes, ..self.prediction(recording, rules, window, frames) })
+    }
+
+    async fn step_by_step(
+        &self,
+        network: &tcn::Tcn,
+        recording: &Recording,
+        person: usize,
+        rules: Rules,
+        mut progress: impl AsyncFnMut(Progress<'_>) -> ControlFlow<()>,
+    ) -> Result<Prediction, Error> {
+        let (track, fps) = (tcn::track(&recording.poses, person)?, Footage::rate_of(recording, rules));
+        let (classes, space) = (&self.card().classes, recording.poses.space);
+        let steps = Steps { network, classes, program: &self.program, track: &track, space, fps };
+        let report = async |probabilities: &Probabilities, share| {
+            progress(Progress { share, probabilities, first_frame: 0 }).await
+        };
+        let mut frames = steps.label(recording.frames, report).await?;
+        if rules == Rules::Benchmark {
+            let rows = steps::at_centres(&frames, networks::WINDOW);
+            return Ok(self.prediction(recording, rules, Some(networks::WINDOW), rows));
+        }
+        let inferred = frames.fill_gaps(&track, classes, fps);
+        Ok(Prediction { inferred, ..self.prediction(recording, rules, None, frames) })
     }
 
     /// For a camera: runs the TCN on the frames pushed since the last call, and gives those whose labels are now final.

@@ -20,8 +20,9 @@ impl Predictor {
         let card = self.card();
         let classes = predictions.first().map_or(&card.classes, |first| &first.classes).clone();
         let recordings = predictions.into_iter().map(Prediction::into_annotated).collect();
-        let settings =
-            [("stride", card.stride), ("hop", options.hop.get())].into_iter().filter(|&(_, value)| value > 1);
+        // The TCN takes every step, since each costs next to nothing.
+        let hop = if matches!(card.architecture, Architecture::Tcn(_)) { 1 } else { options.hop.get() };
+        let settings = [("stride", card.stride), ("hop", hop)].into_iter().filter(|&(_, value)| value > 1);
         let description =
             settings.fold(card.architecture.to_string(), |text, (name, value)| format!("{text}, {name} {value}"));
         let predictions = Annotations { classes, recordings, ..Annotations::default() };
