@@ -94,3 +94,12 @@ test.describe("with a service worker", () => {
     await expect(app.macroF1).toHaveText(/^\d+\.\d$/);
   });
 });
+
+test("CNN1D on WebGPU gives the command line's report for a bare recording and its labels", async ({ app }) => {
+  const [poses, truth] = ["poses/subject2-fall-12.npy", "labels.csv"].map((name) => join(SAMPLES, name));
+  await app.visit("?backend=gpu&model=cnn1d");
+  await app.open([poses, truth]);
+  await expect(app.backend).toContainText("WebGPU");
+  const expected = cli("eval", poses, "--truth", truth, "--model", "cnn1d", "--backend", "cpu", "--json");
+  expect(String(await app.export("Report", "JSON"))).toBe(expected);
+});

@@ -1,6 +1,12 @@
 //! Runs a model over the recordings of a library.
 
-use std::{collections::HashSet, num::NonZeroUsize, ops::ControlFlow, path::PathBuf, process::ExitCode};
+use std::{
+    collections::HashSet,
+    num::NonZeroUsize,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::Result;
 use fallscope_pipeline::{
@@ -52,6 +58,13 @@ pub struct Runner {
     failed: bool,
 }
 
+/// The `recordings.csv` of the dataset that a path is the `poses` folder of, or a file in that. It is read only when
+/// named, since the page cannot look beside a file, and the same files must give the same report in both.
+fn catalogue_of(path: &Path) -> Option<PathBuf> {
+    let poses = path.ancestors().take(2).find(|folder| folder.ends_with("poses"))?;
+    Some(poses.with_file_name("recordings.csv")).filter(|catalogue| catalogue.is_file())
+}
+
 impl RunFlags {
     /// Every path that is read, with `others` among them. A file comes before any folder that holds it, and so keeps
     /// its own role.
@@ -70,6 +83,11 @@ impl RunFlags {
         fatal.map_or(Ok(()), Err)?;
         for file in library.files() {
             file.warnings.iter().for_each(|warning| note(&format!("{}: {warning}", file.path)));
+        }
+        if let Some(catalogue) = self.paths.iter().find_map(|path| catalogue_of(path))
+            && library.recordings().iter().any(|recording| recording.fps.is_none())
+        {
+            note(&format!("add {} to the paths for the rate and the size that it lists", catalogue.display()));
         }
         let model = self.model.open_among(&library, self.input.labels)?;
         let (features, missing) = fallscope_pipeline::open::gather(self.features.as_slice());

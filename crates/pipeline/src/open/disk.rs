@@ -24,7 +24,6 @@ pub fn gather(paths: &[PathBuf]) -> (Vec<Input>, Vec<Error>) {
             found.push(Input::open(path));
         }
     }
-    found.extend(paths.iter().filter_map(|path| catalogue_of(path)).map(|catalogue| Input::open(&catalogue)));
     let (mut inputs, mut failures, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for input in found {
         match input {
@@ -42,10 +41,4 @@ fn walk(folder: &Path) -> impl Iterator<Item = Result<Input, Error>> {
         Ok(entry) => entry.file_type().is_file().then(|| Input::open(entry.path()).map(Input::found)),
         Err(error) => Some(Err(Error::new(&error).in_file(&error.path().unwrap_or(folder).to_string_lossy()))),
     })
-}
-
-/// The `recordings.csv` that describes a dataset's `poses` folder or a file in it, which has the rate and the size.
-fn catalogue_of(path: &Path) -> Option<PathBuf> {
-    let poses = path.ancestors().take(2).find(|folder| folder.file_name().is_some_and(|name| name == "poses"))?;
-    Some(poses.with_file_name("recordings.csv")).filter(|catalogue| catalogue.is_file() && path.exists())
 }
