@@ -40,7 +40,9 @@ fn a_converted_folder_reads_back_and_is_never_overwritten() {
     let convert = || fallscope(&["convert", &poses("named.csv"), "--fps", "12", "--out", &folder]);
     assert_eq!(convert().0, 0);
     assert_eq!(facts(&fallscope(&["inspect", "--json", &folder]).1, 0), json!(["named", 6, 17, 2, "coco17", 1, 3]));
-    assert!(fallscope(&["inspect", &format!("{folder}/poses/named.npy")]).1.contains("12 fps"));
+    let (clip, catalogue) = (format!("{folder}/poses/named.npy"), format!("{folder}/recordings.csv"));
+    assert!(fallscope(&["inspect", &clip, &catalogue]).1.contains("12 fps"));
+    assert!(fallscope(&["predict", &clip, "--backend", "cpu"]).2.contains(&format!("add {catalogue} to the paths")));
     assert!(matches!(convert(), (1, _, errors) if errors.contains("not empty")));
     assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
 }
