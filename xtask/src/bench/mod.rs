@@ -89,7 +89,6 @@ struct Timing(Vec<f64>);
 
 impl Timing {
     /// Times `repeats` runs, after one that fills the caches.
-    #[allow(dead_code, reason = "for suites that time whole commands")]
     fn of(repeats: usize, mut work: impl FnMut() -> Result<()>) -> Result<Self> {
         work()?;
         let timed = |_| {
