@@ -12,6 +12,7 @@ mod now;
 mod picture;
 mod recordings;
 mod results;
+mod sights;
 mod stage;
 mod tabs;
 mod timeline;
@@ -49,6 +50,7 @@ pub fn Page() -> impl IntoView {
                 <div class="workspace" class:no-poses=labels_only>
                     <recordings::Recordings />
                     <stage::Stage />
+                    <sights::Sights />
                     <now::Now />
                 </div>
                 <timeline::Timeline />

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 pub mod exports;
+pub mod sights;
 pub mod skeleton;
 pub mod timeline;
 

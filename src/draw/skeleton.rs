@@ -109,6 +109,11 @@ impl Lens {
         Self { layout, space, bounds, camera, stroke: (room[1] / 50.0).clamp(2.0, 9.0) }
     }
 
+    /// The same with finer limbs, for a body that fills only a part of its bounds.
+    pub fn thinner(self) -> Self {
+        Self { stroke: self.stroke * 0.7, ..self }
+    }
+
     /// Where each joint that was seen is on the stage, and how near.
     fn places(&self, pose: &[f32]) -> Vec<Option<([f32; 2], f32)>> {
         let point = |joint: &[f32]| upright(self.space, [0, 1, 2].map(|axis| joint.get(axis).copied().unwrap_or(0.0)));

@@ -154,12 +154,19 @@ fn dots(spans: &[Span], view: Viewport, at: &Geometry, y: f32) -> Vec<Shape> {
 }
 
 /// What moves: the playhead, the `window` that the model reads there, and the frames that are `marked`.
-pub fn playhead(frame: usize, window: Option<usize>, marked: Option<Span>, view: Viewport, at: &Geometry) -> Figure {
+pub fn playhead(
+    frame: usize,
+    window: Option<[usize; 2]>,
+    marked: Option<Span>,
+    view: Viewport,
+    at: &Geometry,
+) -> Figure {
     let (middle, bottom) = (frame as f64 + 0.5, at.rows.last().map_or(at.height, |row| row.1 - GAP));
     let mut shapes = Vec::new();
-    if let Some(half) = window.map(|frames| frames as f64 / 2.0) {
-        let [from, to] = [middle - half, middle + half].map(|frame| at.x(view, frame));
+    if let Some([before, after]) = window {
+        let [from, to] = [middle - before as f64, middle + after as f64].map(|frame| at.x(view, frame));
         shapes.push(rect(from, 0.0, to - from, RULER - 2.0, Paint::Faint));
+        shapes.push(rect(from, RULER - 4.0, to - from, 2.0, Paint::Fixed(Colour::ACCENT)));
     }
     let edges = marked.map(|span| [span.start, span.end].map(|frame| at.x(view, frame as f64)));
     if let Some([from, to]) = edges.filter(|[from, to]| from < to) {

@@ -1,6 +1,6 @@
 //! Long values cross between the page and its worker as typed arrays, whose buffers are handed over and not copied.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, ops::Range};
 
 use fallscope_core::{ClassId, Timeline};
 use js_sys::{Array, Float32Array, Uint32Array};
@@ -29,6 +29,12 @@ impl Floats {
     /// A copy of `values`. Sending it empties it.
     pub fn new(values: &[f32]) -> Self {
         Self(values.into())
+    }
+
+    /// Those of these rows that there are.
+    pub fn rows(&self, rows: Range<usize>, width: usize) -> Vec<f32> {
+        let [start, end] = [rows.start, rows.end].map(|row| row.saturating_mul(width) as u32);
+        self.0.subarray(start, end).to_vec()
     }
 
     /// Row `index` of rows that are `width` long, if there is one.

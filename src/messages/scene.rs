@@ -1,6 +1,11 @@
 //! What the stage and the timeline show of one recording.
 
-use fallscope_core::{ClassId, FrameRate, LabelSet, Layout, Space, Span, Timeline, vocabulary::is_fall};
+use std::ops::Range;
+
+use fallscope_core::{
+    ClassId, FrameRate, LabelSet, Layout, Poses, Recording, Space, Span, Timeline, Track, vocabulary::is_fall,
+};
+use fallscope_models::sights::Sight;
 use serde::{Deserialize, Serialize};
 
 use super::packed::{self, Floats};
@@ -18,6 +23,26 @@ pub struct Clip {
     pub chosen: usize,
 }
 
+impl Clip {
+    /// The chosen person in these frames, as a recording of its own.
+    pub fn excerpt(&self, frames: Range<usize>, fps: FrameRate) -> Recording {
+        let track = |person: &Person| {
+            let rows = frames.start.saturating_sub(person.start)..frames.end.saturating_sub(person.start);
+            let (dims, joints) = (self.space.dims(), person.width / self.space.dims());
+            Track {
+                start: person.start.saturating_sub(frames.start),
+                joints,
+                dims,
+                coords: person.coords.rows(rows.clone(), person.width),
+                confidence: person.confidence.as_ref().map(|confidence| confidence.rows(rows, joints)),
+            }
+        };
+        let tracks = self.people.get(self.chosen).map(track).into_iter().collect();
+        let poses = Poses { layout: self.layout, space: self.space, tracks };
+        Recording { name: String::new(), frames: frames.len(), fps: Some(fps), subject: None, poses, lifted: None }
+    }
+}
+
 /// One track of a [`Clip`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Person {
@@ -27,6 +52,8 @@ pub struct Person {
     pub width: usize,
     /// Shaped (frame, joint, dim).
     pub coords: Floats,
+    /// Shaped (frame, joint).
+    pub confidence: Option<Floats>,
 }
 
 impl Person {
@@ -112,8 +139,10 @@ pub struct Chances {
     pub fall: Floats,
     /// The frames without a pose that were labelled from their context.
     pub inferred: Vec<Span>,
-    /// The frames that the model reads for one label.
-    pub window: Option<usize>,
+    /// The frames that the model reads before the one that it labels, and after.
+    pub window: Option<[usize; 2]>,
+    /// How they are presented to it.
+    pub sight: Option<Sight>,
 }
 
 impl Chances {

@@ -10,6 +10,7 @@ mod tabs;
 use std::{collections::VecDeque, sync::Arc};
 
 pub use editor::Editor;
+use fallscope_models::sights::Sight;
 use fallscope_report::Block;
 use fallscope_score::{Place, Selection};
 use js_sys::Function;
@@ -58,6 +59,8 @@ pub struct App {
     pub tab: RwSignal<Tab>,
     /// The step of the guided tour, while presenting.
     pub lesson: RwSignal<Option<usize>>,
+    /// Whose input is shown; `None` follows the model.
+    pub sight: RwSignal<Option<Sight>>,
     pub catalogue: RwSignal<Catalogue>,
     pub recordings: RwSignal<Vec<RecordingRow>>,
     pub progress: RwSignal<Option<Progress>>,
@@ -96,6 +99,7 @@ impl App {
             view: RwSignal::new(View { topics: Tab::default().topics(), ..View::default() }),
             tab: RwSignal::default(),
             lesson: RwSignal::new(None),
+            sight: RwSignal::new(None),
             catalogue: RwSignal::default(),
             recordings: RwSignal::default(),
             progress: RwSignal::new(None),

@@ -212,7 +212,8 @@ impl Runs {
         let moved = |frame: usize| (frame as i64 + offset).max(0) as usize;
         own.inferred = extra.inferred.iter().map(|span| Span::new(moved(span.start), moved(span.end))).collect();
         let card = self.states[run].loaded.as_ref().map(|loaded| loaded.predictor.card());
-        own.window = card.map(|card| scene.fps.frames(card.fps.seconds(card.span())));
+        own.window = card.map(|card| card.reach().map(|seconds| scene.fps.frames(seconds)));
+        own.sight = card.and_then(|card| card.sight());
         scene.chances = Some(own);
     }
 

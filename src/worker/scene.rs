@@ -41,6 +41,7 @@ pub fn chances(classes: &LabelSet, rows: &Probabilities, first_frame: i64) -> Ch
         fall: Floats::new(&fall),
         inferred: Vec::new(),
         window: None,
+        sight: None,
     }
 }
 

@@ -95,6 +95,7 @@ fn clip(Recording { mut poses, .. }: Recording, chosen: usize) -> Clip {
         start: track.start,
         width: track.joints * track.dims,
         coords: Floats::new(&track.coords),
+        confidence: track.confidence.as_deref().map(Floats::new),
     };
     Clip {
         layout: poses.layout,

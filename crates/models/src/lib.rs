@@ -13,6 +13,7 @@ pub mod live;
 mod model;
 pub mod networks;
 mod recognise;
+pub mod sights;
 pub mod tcn;
 pub mod training;
 
