@@ -121,6 +121,11 @@ impl Value<'_> {
         self.then(Op::Unary(Unary::Tanh), self.shape())
     }
 
+    /// See [`Unary::Sigmoid`].
+    pub fn sigmoid(self) -> Self {
+        self.then(Op::Unary(Unary::Sigmoid), self.shape())
+    }
+
     /// See [`Op::Dropout`].
     pub fn dropout(self, probability: f32) -> Self {
         self.then(Op::Dropout(probability), self.shape())
@@ -187,6 +192,13 @@ impl Value<'_> {
     pub fn heatmaps(self, side: usize, flipped: bool) -> Self {
         let own = self.shape();
         self.then(Op::Heatmaps { side, flipped }, vec![own[0], side, side, own[1]])
+    }
+
+    /// See [`Op::Distances`].
+    pub fn distances(self, basis: Self) -> Self {
+        let (own, other) = (self.shape(), basis.shape());
+        assert!(own[1..] == [other[1], 4] && other[2..] == [3], "distances of {own:?} to {other:?}");
+        self.graph.push(Op::Distances, &[self, basis], vec![own[0], other[0]])
     }
 
     /// See [`Einsum`].

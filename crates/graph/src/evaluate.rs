@@ -63,6 +63,7 @@ pub fn op(op: &Op, operands: &[&Tensor], shape: &[usize]) -> Tensor {
         Op::Reshape | Op::Dropout(_) => Tensor::new(shape, x().data.clone()),
         Op::Permute(order) => x().permuted(order),
         Op::Neighbours(count) => neighbours(x(), *count),
+        Op::Distances => distances(x(), operands[1]),
         Op::Heatmaps { side, flipped } => heatmaps(x(), *side, *flipped),
     }
 }
@@ -158,6 +159,18 @@ fn neighbours(similarity: &Tensor, count: usize) -> Tensor {
     Tensor::new(similarity.shape.clone(), data)
 }
 
+fn distances(points: &Tensor, basis: &Tensor) -> Tensor {
+    let count = points.shape[1];
+    Tensor::from_fn(&[points.shape[0], basis.shape[0]], |index| {
+        let own = &points.data.as_chunks::<4>().0[index[0] * count..][..count];
+        let term = |(own, other): (&[f32; 4], &[f32; 3])| {
+            let squares = own.iter().zip(other).map(|(&a, &b)| (f64::from(a) - f64::from(b)).powi(2));
+            f64::from(own[3]) * squares.sum::<f64>().sqrt()
+        };
+        own.iter().zip(&basis.data.as_chunks().0[index[1] * count..]).map(term).sum::<f64>() as f32
+    })
+}
+
 fn heatmaps(joints: &Tensor, side: usize, flipped: bool) -> Tensor {
     let cells = |centre: f32| {
         let reach = |sign: f64| (f64::from(centre) + sign * 3.0 * HEATMAP_SIGMA) as i64;
@@ -197,6 +210,13 @@ mod tests {
         let x = Tensor::new([2, 1], vec![1., 10.]);
         let adjacency = Tensor::new([2, 2], vec![1., 2., 3., 4.]);
         assert_eq!(op(&Op::Einsum(Einsum::new("vc,vw->wc")), &[&x, &adjacency], &[2, 1]).data, [31., 42.]);
+    }
+
+    #[test]
+    fn distances_are_weighted_point_by_point() {
+        let points = Tensor::new([1, 2, 4], vec![3., 4., 0., 0.5, 1., 2., 2., 2.]);
+        let basis = Tensor::new([2, 2, 3], vec![0., 0., 0., 0., 0., 0., 3., 4., 0., 1., 2., 3.]);
+        assert_eq!(distances(&points, &basis).data, [8.5, 2.]);
     }
 
     #[test]

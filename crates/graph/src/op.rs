@@ -53,6 +53,9 @@ pub enum Op {
     /// `similarity` (…, n, n): links each row to the columns that reach its k-th largest value, duplicates counted,
     /// and divides link (i, j) by √(links of row i · links of row j).
     Neighbours(usize),
+    /// `points` (frame, point, 4) as x, y, z, weight, and `basis` (row, point, 3) -> (frame, row): the weighted sum, over
+    /// the points, of the Euclidean distance to the row's. The basis depends on no input.
+    Distances,
     /// `joints` (frame, joint, 3) as x, y, score -> (frame, row, column, joint): a small Gaussian blob for each joint.
     Heatmaps {
         /// Rows and columns.
@@ -120,6 +123,8 @@ pub enum Unary {
     Gelu,
     /// The hyperbolic tangent.
     Tanh,
+    /// `1 / (1 + e^−x)`.
+    Sigmoid,
 }
 
 impl Unary {
@@ -129,6 +134,7 @@ impl Unary {
             Self::Relu => x.max(0.0),
             Self::Gelu => 0.5 * x * (1.0 + libm::erff(x * std::f32::consts::FRAC_1_SQRT_2)),
             Self::Tanh => libm::tanhf(x),
+            Self::Sigmoid => 1.0 / (1.0 + libm::expf(-x)),
         }
     }
 }

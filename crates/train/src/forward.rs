@@ -151,6 +151,7 @@ fn operation(node: &Node, operands: &[Value], device: &Device) -> Tensor<2> {
         Op::Unary(Unary::Relu) => activation::relu(x().rows.clone()),
         Op::Unary(Unary::Gelu) => activation::gelu(x().rows.clone()),
         Op::Unary(Unary::Tanh) => x().rows.clone().tanh(),
+        Op::Unary(Unary::Sigmoid) => activation::sigmoid(x().rows.clone()),
         Op::Binary(function) if x().shape == operands[1].shape => {
             binary(*function, x().rows.clone(), operands[1].rows.clone())
         }
@@ -163,10 +164,12 @@ fn operation(node: &Node, operands: &[Value], device: &Device) -> Tensor<2> {
             as_rows(Tensor::cat(parts, 1), samples)
         }
         Op::Gather(axis, positions) => as_rows(gather(x().around(*axis), positions), samples),
-        // No gradient passes through these two, so the plain evaluator serves.
-        Op::Neighbours(_) | Op::Heatmaps { .. } => {
+        // No gradient passes through these three, so the plain evaluator serves.
+        Op::Neighbours(_) | Op::Heatmaps { .. } | Op::Distances => {
+            let fixed = operands.get(1).map(|basis| graph::Tensor::new(basis.shape, download(basis.rows.clone())));
             let evaluate = |sample: &[f32]| {
-                graph::evaluate::op(&node.op, &[&graph::Tensor::new(x().shape, sample.to_vec())], &node.shape).data
+                let own = graph::Tensor::new(x().shape, sample.to_vec());
+                graph::evaluate::op(&node.op, &[&own].into_iter().chain(&fixed).collect::<Vec<_>>(), &node.shape).data
             };
             let values = download(x().rows.clone()).chunks(count(x().shape)).flat_map(evaluate).collect();
             upload(values, [samples, count(&node.shape)], device)

@@ -19,6 +19,7 @@ pub trait Vector: Copy {
     fn mul(self, other: Self) -> Self;
     fn div(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
+    fn sqrt(self) -> Self;
     /// `self · factor + term`.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     /// Moves the lowest bits into the exponent.
@@ -99,6 +100,11 @@ pub trait Vector: Copy {
                 let b = self.max(zero).mul(Self::splat(-2.0)).exp();
                 a.sub(b).div(a.add(b))
             }
+            // a / (a + b) with a = e^min(x, 0) and b = e^−max(x, 0), for the same reason.
+            Some(Unary::Sigmoid) => {
+                let a = self.mul(minus).max(zero).mul(minus).exp();
+                a.div(a.add(self.max(zero).mul(minus).exp()))
+            }
         }
     }
 }
@@ -120,6 +126,7 @@ impl Vector for Narrow {
         fn mul(self, other: Self) { self * other }
         fn div(self, other: Self) { self / other }
         fn max(self, other: Self) { self.fast_max(other) }
+        fn sqrt(self) { Narrow::sqrt(self) }
         fn mul_add(self, factor: Self, term: Self) { Narrow::mul_add(self, factor, term) }
         fn to_exponent(self) { bytemuck::cast(bytemuck::cast::<_, wide::u32x4>(self) << 23) }
     }
@@ -148,6 +155,7 @@ mod avx2 {
             fn mul(self, other: Self) { Self(unsafe { _mm256_mul_ps(self.0, other.0) }) }
             fn div(self, other: Self) { Self(unsafe { _mm256_div_ps(self.0, other.0) }) }
             fn max(self, other: Self) { Self(unsafe { _mm256_max_ps(self.0, other.0) }) }
+            fn sqrt(self) { Self(unsafe { _mm256_sqrt_ps(self.0) }) }
             fn mul_add(self, factor: Self, term: Self) { Self(unsafe { _mm256_fmadd_ps(self.0, factor.0, term.0) }) }
             fn to_exponent(self) { Self(unsafe { _mm256_castsi256_ps(_mm256_slli_epi32::<23>(_mm256_castps_si256(self.0))) }) }
         }

@@ -13,7 +13,7 @@ pub fn tile(step: &Step) -> (usize, usize) {
     match step.kernel {
         Kernel::Product(_) | Kernel::Winograd(..) => (8, 8),
         Kernel::Lines(..) => (1, step.width()),
-        Kernel::Map | Kernel::Splat(..) => (1, 4),
+        Kernel::Map | Kernel::Splat(..) | Kernel::Distances(_) => (1, 4),
     }
 }
 
@@ -35,7 +35,7 @@ pub fn workgroups(step: &Step, windows: usize) -> usize {
 pub fn lane(step: &Step, role: usize) -> usize {
     match (step.kernel, role) {
         (Kernel::Product(own), X) if step.columns.strides[X] == 0 => own.x_stride,
-        (Kernel::Lines(..) | Kernel::Splat(..), X) => 1,
+        (Kernel::Lines(..) | Kernel::Splat(..) | Kernel::Distances(_), X) => 1,
         _ => step.columns.strides[role],
     }
 }
@@ -59,11 +59,12 @@ pub fn of(step: &Step, windows: usize) -> [u32; WORDS] {
         Unary::Relu => 1,
         Unary::Gelu => 2,
         Unary::Tanh => 3,
+        Unary::Sigmoid => 4,
     });
     fields.extend([Axis::total(&step.rows).at(windows), step.width(), step.tap_count(), activation]);
     match step.kernel {
         Kernel::Product(own) => fields.extend([own.depth, own.x_stride, own.weight_stride, own.panel_stride]),
-        Kernel::Lines(_, depth) | Kernel::Splat(_, depth) => fields.push(depth),
+        Kernel::Lines(_, depth) | Kernel::Splat(_, depth) | Kernel::Distances(depth) => fields.push(depth),
         Kernel::Map | Kernel::Winograd(..) => {}
     }
     std::array::from_fn(|field| fields.get(field).map_or(0, |&value| u32::try_from(value).unwrap_or(u32::MAX)))

@@ -26,6 +26,7 @@ pub fn of(step: &Step) -> String {
     set("TILE_ROWS", format!("{}u", tile(step).0));
     let kernel = match step.kernel {
         Kernel::Map => include_str!("shaders/map.wgsl"),
+        Kernel::Distances(_) => include_str!("shaders/distances.wgsl"),
         Kernel::Winograd(..) => unreachable!("plans for a GPU have none"),
         Kernel::Product(_) => {
             let lanewise = step.columns.strides[X] != 0;
@@ -79,7 +80,7 @@ fn is_aligned(step: &Step, role: usize) -> bool {
         (Kernel::Product(own), X) => [own.x_stride, 0],
         (Kernel::Product(own), WEIGHT) => [own.weight_stride, own.panel_stride],
         (Kernel::Splat(..), X) => [3, 0],
-        (Kernel::Splat(..), WEIGHT) | (_, OUT) => [step.width(), 0],
+        (Kernel::Splat(..) | Kernel::Distances(_), WEIGHT) | (_, OUT) => [step.width(), 0],
         _ => [0, 0],
     };
     let taps = |axis: &Axis| axis.reach.filter(|_| role == X).map_or(0, |reach| reach.stride);

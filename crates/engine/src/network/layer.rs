@@ -25,6 +25,7 @@ pub enum Kind {
     /// `joints` and, unless the heatmaps themselves are wanted, `weight`.
     Splat(Splat),
     Einsum(Einsum),
+    Distances,
     /// A function of each line along this axis.
     Lines(Line, usize),
     Mean(usize),
@@ -138,6 +139,7 @@ impl Layer {
             Op::Heatmaps { side, flipped } => {
                 Kind::Splat(Splat { side: *side, flipped: *flipped, taps: [Taps::POINT; 2] })
             }
+            Op::Distances => parameters(&operands).map(|_| Kind::Distances)?,
             Op::MaxPool(taps) => Kind::MaxPool(taps.clone()),
             Op::Einsum(sum) => Kind::Einsum(sum.clone()),
             Op::Reduce(Reduce::Mean, axis) => Kind::Mean(*axis),

@@ -26,6 +26,7 @@ impl Planner {
             }
             Kind::Splat(splat) => self.splat(*splat, x, operands.get(1), finish, shape),
             Kind::Einsum(sum) => self.einsum(sum, x, &operands[1], finish),
+            Kind::Distances => self.distances(x, &operands[1], finish, shape),
             Kind::Lines(line, axis) => {
                 let mut order: Vec<usize> = (0..shape.len()).collect();
                 order.swap(*axis, shape.len() - 1);
@@ -87,6 +88,15 @@ impl Planner {
         let out = self.tensor(&shape);
         let operands = Operands { out: &out, x: &x, weight: None, finish, reach: &[] };
         self.steps.push(operands.step(Kernel::Lines(line, x.shape[x.last_axis()]), self.samples));
+        out
+    }
+
+    fn distances(&mut self, x: &View, basis: &View, finish: &Finish<View>, shape: &[usize]) -> View {
+        let (x, points) = (self.dense_from(x, 1), x.shape[1]);
+        let weight = View { strides: vec![0, 1], ..self.dense_from(&basis.permuted(&[1, 2, 0]), 0) };
+        let (out, x) = (self.tensor(shape), View { strides: vec![x.strides[0], 0], ..x });
+        let operands = Operands { out: &out, x: &x, weight: Some(&weight), finish, reach: &[] };
+        self.steps.push(operands.step(Kernel::Distances(points), self.samples));
         out
     }
 

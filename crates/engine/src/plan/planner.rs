@@ -153,7 +153,7 @@ impl Operands<'_> {
                 (merge(batch), merge(rows))
             }
             Kernel::Splat(..) => (merge(axes), image),
-            Kernel::Map | Kernel::Lines(..) => {
+            Kernel::Map | Kernel::Lines(..) | Kernel::Distances(_) => {
                 let mut batch = merge(axes);
                 let rows = batch.split_off(batch.len().saturating_sub(MOST_AXES));
                 (batch, rows)

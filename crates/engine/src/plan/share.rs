@@ -272,7 +272,7 @@ pub fn time_taps(layer: &Layer, source: usize, length: usize) -> Option<Option<T
         _ if layer.shape.len() < 2 => None,
         _ if source >= layer.operands.len() => Some(same),
         Kind::Copy => Some(same),
-        Kind::Conv(_) | Kind::Splat(_) if source > 0 => Some(None),
+        Kind::Conv(_) | Kind::Splat(_) | Kind::Distances if source > 0 => Some(None),
         Kind::Conv(taps) | Kind::MaxPool(taps) => Some(Some(taps[0])),
         Kind::Einsum(sum) => match [&sum.a, &sum.b][source].iter().position(|&letter| letter == sum.out[0]) {
             Some(axis) => (axis == 0).then_some(same),
@@ -283,7 +283,7 @@ pub fn time_taps(layer: &Layer, source: usize, length: usize) -> Option<Option<T
         }
         Kind::Neighbours(_) => (layer.shape.len() > 2).then_some(same),
         Kind::Permute(order) => (order[0] == 0).then_some(same),
-        Kind::Splat(_) | Kind::Reshape => same.map(Some),
+        Kind::Splat(_) | Kind::Distances | Kind::Reshape => same.map(Some),
         Kind::Input(_) => None,
     }
 }

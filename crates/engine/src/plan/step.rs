@@ -30,6 +30,8 @@ pub enum Kernel {
     /// `x` is this many contiguous joints for each batch, the two row axes are the image's, and the weight is
     /// (tap row, tap column, joint, column).
     Splat(Splat, usize),
+    /// Each row of `x` is this many contiguous points with their weights, and the weight is (point, coordinate, column).
+    Distances(usize),
 }
 
 /// The sum of `x · weight` over taps and depth. The weight is the same for all rows, and scale and shift also for all
@@ -136,6 +138,7 @@ impl Step {
             }
             Kernel::Map | Kernel::Splat(..) => self.width() * self.tap_count(),
             Kernel::Lines(_, length) => length,
+            Kernel::Distances(points) => 4 * points * self.width(),
         };
         Axis::total(&self.batch).at(windows) as u64 * Axis::total(&self.rows).at(windows) as u64 * per_row as u64
     }
@@ -156,6 +159,8 @@ impl Step {
             }
             (Kernel::Winograd(_, point_stride), WEIGHT) => winograd::tile(self).0 * point_stride - 1,
             (Kernel::Lines(_, length), X) => length - 1,
+            (Kernel::Distances(points), X) => 4 * points - 1,
+            (Kernel::Distances(points), WEIGHT) => 3 * points * self.width() - 1,
             (Kernel::Splat(_, joints), X) => 3 * joints - 1,
             (Kernel::Splat(own, joints), WEIGHT) => own.taps[0].size * own.taps[1].size * joints * self.width() - 1,
             _ => along(&self.columns),

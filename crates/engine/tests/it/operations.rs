@@ -46,6 +46,7 @@ fn norms_along_any_axis() {
 fn activations_hold_far_from_zero() {
     for factor in [0.01, 4.0, 200.0] {
         Case::new(&[5, 13], |x| x.graph.concat(1, &[(x * factor).gelu(), (x * factor).tanh()])).check(5, 1, 3);
+        Case::new(&[5, 13], |x| (x * factor).sigmoid() + (x * factor).linear("a", 13).sigmoid() * 0.01).check(5, 1, 3);
     }
     Case::new(&[5, 13], |x| x.linear("a", 19).gelu().linear("b", 6).tanh()).check_both();
 }
@@ -106,6 +107,13 @@ fn neighbours_link_all_ties() {
     let case = Case::new(&[3, 9, 9], |x| x.neighbours(2));
     let rows: Vec<f32> = noise(2, 2 * 243).iter().map(|value| (value * 4.0).round()).collect();
     case.compare(&[Feed { rows: &rows, hop: 3, step: 1 }], 2, 0..2);
+}
+
+#[test]
+fn distances_to_a_basis_of_any_size() {
+    for (points, rows) in [(1, 1), (5, 13), (17, 32)] {
+        Case::new(&[6, points, 4], |x| x.distances(param(x, &[rows, points, 3]))).check_both();
+    }
 }
 
 /// Joints inside and outside a 12 x 12 map, many where a blob gains or loses a cell.

@@ -63,6 +63,7 @@ impl Writer {
             Op::Input(_) | Op::Param(_) | Op::Constant(_) | Op::Heatmaps { .. } => panic!("no ONNX form of {op:?}"),
             Op::Conv(taps) => return self.conv(x, &operands[1..], taps, shape),
             Op::Einsum(sum) => return self.einsum(sum, operands, shape),
+            Op::Distances => return self.distances(x, operands[1].weight(), shape),
             Op::Reshape => return self.reshaped(x, shape),
             Op::Dropout(_) => return x.clone(),
             Op::Permute(axes) => {
@@ -183,6 +184,7 @@ impl Writer {
         match function {
             Unary::Relu => self.node("Relu", &[&input], vec![]),
             Unary::Tanh => self.node("Tanh", &[&input], vec![]),
+            Unary::Sigmoid => self.node("Sigmoid", &[&input], vec![]),
             Unary::Gelu => {
                 let [root, one, half] = [std::f32::consts::SQRT_2, 1.0, 0.5].map(|value| self.floats(&[], &[value]));
                 let steps: [(&str, &[&str]); 5] =
@@ -206,6 +208,18 @@ impl Writer {
         order.sort_by_key(|&axis| first.iter().chain(&second).position(|&letter| letter == sum.out[axis]));
         let equation = [&first[..], b",", &second, b"->", &[BATCH], &in_order(&sum.out, &order)].concat();
         Placed::new(self.node("Einsum", &[&a, &b], vec![Attribute::text("equation", equation)]), shape, order)
+    }
+
+    fn distances(&mut self, points: &Placed, basis: &Tensor, shape: &[usize]) -> Placed {
+        // As (batch, frame, row, point, coordinate), with one row.
+        let moved = self.moved(points, &[0, 1, 2]);
+        let input = self.shaped(&moved, &[shape[0], 1, basis.shape[1], 4]);
+        let (places, weights) = (self.slice(&input, 4, 0..3), self.slice(&input, 4, 3..4));
+        let (basis, axes) = (self.constant(basis, &[0, 1, 2]), self.ints(&[3, 4]));
+        let apart = self.node("Sub", &[&places, &basis], vec![]);
+        let lengths = self.node("ReduceL2", &[&apart], vec![Attribute::ints("axes", [4])]);
+        let terms = self.node("Mul", &[&lengths, &weights], vec![]);
+        Placed::new(self.node("ReduceSum", &[&terms, &axes], vec![Attribute::int("keepdims", 0)]), shape, vec![0, 1])
     }
 
     fn gather(&mut self, x: &Placed, axis: usize, positions: &[Option<usize>]) -> String {

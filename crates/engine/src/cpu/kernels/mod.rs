@@ -6,6 +6,7 @@
 
 #![allow(unsafe_op_in_unsafe_fn)]
 
+mod distances;
 mod lines;
 mod map;
 mod product;
@@ -112,6 +113,7 @@ macro_rules! kernels {
                         (2, Kernel::Lines(line, length)) => lines::run::<$vector>(job, line, length, &mut scratch.line),
                         (3, Kernel::Splat(own, joints)) => splat::run::<$vector>(job, own, joints),
                         (4, Kernel::Winograd(own, stride)) => winograd::run::<$vector>(job, own, stride, scratch, run),
+                        (5, Kernel::Distances(points)) => distances::run::<$vector>(job, points),
                         _ => unreachable!(),
                     }
                 }
@@ -121,6 +123,7 @@ macro_rules! kernels {
                     Kernel::Lines(..) => call::<2>(job, scratch),
                     Kernel::Splat(..) => call::<3>(job, scratch),
                     Kernel::Winograd(..) => call::<4>(job, scratch),
+                    Kernel::Distances(_) => call::<5>(job, scratch),
                 }
             }
         }

@@ -87,7 +87,7 @@ pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product,
                 }
                 (weight, first) = (weight.wrapping_add(product.panel_stride), first + 2 * V::LANES);
             }
-            if matches!(step.activation, Some(Unary::Gelu | Unary::Tanh)) {
+            if matches!(step.activation, Some(Unary::Gelu | Unary::Tanh | Unary::Sigmoid)) {
                 for &out in ends.iter().flat_map(|ends| &ends.outs).take(rows) {
                     for column in (0..width).step_by(V::LANES) {
                         V::load(out.add(column)).activate(step.activation).store(out.add(column), width - column);

@@ -41,6 +41,7 @@ struct Tile { exists: bool, batch: vec4u, row: vec4u, row_number: u32, column: u
 const RELU = 1u;
 const GELU = 2u;
 const TANH = 3u;
+const SIGMOID = 4u;
 
 const LOWEST = -3.4e38f;
 
@@ -109,6 +110,10 @@ fn activate(x: vec4f) -> vec4f {
         // Some drivers' tanh overflows for large arguments, and WGSL allows it an error of 1e-5.
         let small = exp(max(-2.0 * abs(x), vec4f(-87.0)));
         return sign(x) * (1.0 - small) / (1.0 + small);
+    }
+    if job.activation == SIGMOID {
+        let small = exp(max(-abs(x), vec4f(-87.0)));
+        return select(small, vec4f(1.0), x > vec4f()) / (1.0 + small);
     }
     return x;
 }
