@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     let seconds = (0..args.repeats).map(timed).collect::<Result<Vec<_>, _>>()?;
 
-    let first = exported_windows(predictor.card(), &recording, SHOWN.min(windows))?;
+    let first = exported_windows(predictor.model(), &recording, SHOWN.min(windows))?;
     // PoseC3D sees each window twice, and the exported network is one of those views.
     let views = program.output_length() / first.outputs;
     let logits: Vec<_> = logits.chunks(first.outputs).step_by(views).take(SHOWN).flatten().collect();

@@ -5,6 +5,7 @@ mod array;
 mod dtype;
 mod error;
 mod input;
+pub mod joint_list;
 pub mod keypoints;
 pub mod labels;
 pub mod npy;

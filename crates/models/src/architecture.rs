@@ -18,7 +18,10 @@ use crate::networks::{
     rgb::{self, Rows, Transformer, Visual},
     skeleton::{Dims, Skeleton},
 };
-use crate::tcn::Tcn;
+use crate::{
+    activity_map::{self, ActivityMap},
+    tcn::Tcn,
+};
 
 /// The name of a classifier's first output.
 pub const LOGITS: &str = "logits";
@@ -49,6 +52,9 @@ pub enum Architecture {
     Fusion(Fusion),
     /// MotionAGFormer, which lifts poses to 3D and labels nothing.
     MotionAgFormer(MotionAgFormer),
+    /// SE-ResNetV2 on an activity map.
+    #[serde(rename = "activity-map")]
+    ActivityMap(ActivityMap),
 }
 
 /// What a network is told about the poses.
@@ -62,6 +68,8 @@ pub enum PoseInput {
     Heatmaps,
     /// The TCN's features, which look back along the recording.
     Steps,
+    /// Their activity map.
+    Map(Dims),
 }
 
 impl Architecture {
@@ -78,6 +86,7 @@ impl Architecture {
             Self::MeanPool(visual) => rgb::mean_pool(&graph, *visual, classes),
             Self::Transformer(network) => network.logits(&graph, classes),
             Self::Fusion(network) => network.logits(&graph, classes, form),
+            Self::ActivityMap(network) => network.logits(&graph, classes, form),
             Self::MotionAgFormer(network) => {
                 graph.output("poses3d", network.poses(&graph));
                 return graph.finish();
@@ -102,6 +111,7 @@ impl Architecture {
             Self::Cnn1d(network) | Self::Fusion(Fusion { encoder: network, .. }) => network.frames,
             Self::MotionAgFormer(network) => network.frames,
             Self::Tcn(network) => network.window(),
+            Self::ActivityMap(_) => activity_map::SIDE,
             _ => WINDOW,
         }
     }
@@ -115,6 +125,7 @@ impl Architecture {
             Self::StGcnPp(sizes) | Self::DgStGcn(sizes) | Self::MsG3d(sizes) => Some(PoseInput::Skeleton(sizes.dims)),
             Self::PoseC3d(_) => Some(PoseInput::Heatmaps),
             Self::Tcn(_) => Some(PoseInput::Steps),
+            Self::ActivityMap(network) => Some(PoseInput::Map(network.dims)),
             Self::MeanPool(_) | Self::Transformer(_) | Self::MotionAgFormer(_) => None,
         }
     }
@@ -130,8 +141,16 @@ impl Architecture {
         }
     }
 
+    /// Whether it reads an activity map.
+    pub fn is_map(&self) -> bool {
+        matches!(self, Self::ActivityMap(_))
+    }
+
     /// The joints that it reads.
     pub fn layout(&self) -> Layout {
+        if self.pose_input() == Some(PoseInput::Map(Dims::Three)) {
+            return Layout::Kinect25;
+        }
         let lifted = self.pose_input() == Some(PoseInput::Skeleton(Dims::Three));
         if lifted || matches!(self, Self::MotionAgFormer(_)) { Layout::H36m17 } else { Layout::Coco17 }
     }
@@ -167,6 +186,10 @@ impl Architecture {
             Self::MsG3d(sizes) => width(sizes.width, 6, 6),
             Self::PoseC3d(network) => width(network.width, 1, 1).and(network.blocks.into_iter().try_for_each(depth)),
             Self::MeanPool(_) => Ok(()),
+            Self::ActivityMap(network) => {
+                within("width", network.width, 1, 256, 1)?;
+                within("number of candidates", network.candidates, activity_map::SIDE, activity_map::MOST_CANDIDATES, 1)
+            }
             Self::Transformer(network) => {
                 width(network.visual.width, 1, HEADS).and(width(network.hidden, 1, 1)).and(depth(network.layers))
             }
@@ -202,6 +225,8 @@ impl fmt::Display for Architecture {
                 Method::Mmcl => "MMCL fusion",
             },
             Self::MotionAgFormer(_) => "MotionAGFormer",
+            Self::ActivityMap(network) if network.se => "SE-ResNetV2",
+            Self::ActivityMap(_) => "ResNetV2",
         })
     }
 }

@@ -17,6 +17,7 @@ impl Card {
         Some(match self.architecture.pose_input()? {
             PoseInput::Steps => Tensor::new([frames, width], rows),
             PoseInput::Channels(_) => Tensor::new([frames, width], rows).permuted(&[1, 0]),
+            PoseInput::Map(_) => Tensor::new([frames, width, 1], rows).permuted(&[2, 1, 0]),
             PoseInput::Skeleton(_) => {
                 // Any further person is empty.
                 let graph = self.graph(Form::Reference);

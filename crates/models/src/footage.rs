@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fallscope_core::{FrameRate, ImageSize, JointMap, Layout, Poses, Recording, Space, Track};
+use fallscope_core::{FrameRate, ImageSize, Joint, JointMap, Layout, Poses, Recording, Space, Track};
 
 use crate::{Error, framing};
 
@@ -21,6 +21,8 @@ pub enum Rules {
 pub struct Footage {
     /// At the recording's rate.
     track: Track,
+    /// Where the person is seen, if `track` has had its gaps filled.
+    presence: Option<Track>,
     /// The recording's length.
     frames: usize,
     /// The recording's frames for each of the model's.
@@ -73,12 +75,22 @@ impl Footage {
 
     /// A track that already has the model's joints and coordinates, in a recording of `frames` at rate `from`.
     pub fn new(track: Track, frames: usize, from: FrameRate, to: FrameRate) -> Self {
-        Self { track, frames, pace: from.get() / to.get(), notes: Vec::new() }
+        Self { track, presence: None, frames, pace: from.get() / to.get(), notes: Vec::new() }
     }
 
     /// The same recording with other joints for the person, such as lifted ones.
     pub fn with_track(self, track: Track) -> Self {
         Self { track, ..self }
+    }
+
+    /// The same footage, whose gaps are those of `presence`.
+    pub(crate) fn seen_as(self, presence: Track) -> Self {
+        Self { presence: Some(presence), ..self }
+    }
+
+    /// A track that is seen in just the frames in which the person is.
+    pub fn presence(&self) -> &Track {
+        self.presence.as_ref().unwrap_or(&self.track)
     }
 
     /// The rate that a recording is taken to have.
@@ -132,11 +144,16 @@ impl Footage {
 
 /// A person in the wanted layout, with a note on the joints that had to be estimated.
 pub(crate) fn mapped(poses: &Poses, person: usize, to: Layout) -> Result<(Track, Vec<String>), Error> {
+    mapped_to(poses, person, to.joints())
+}
+
+/// The same for any joints.
+pub(crate) fn mapped_to(poses: &Poses, person: usize, to: &[Joint]) -> Result<(Track, Vec<String>), Error> {
     let Some(track) = poses.tracks.get(person) else {
         if person > 0 {
             return Err(Error::Unsuited(format!("there is no person {person}, only {}", poses.tracks.len())));
         }
-        let (joints, dims) = (to.joints().len(), poses.space.dims());
+        let (joints, dims) = (to.len(), poses.space.dims());
         return Ok((Track { start: 0, joints, dims, coords: Vec::new(), confidence: None }, Vec::new()));
     };
     let from = poses.layout.ok_or_else(|| {
@@ -145,10 +162,10 @@ pub(crate) fn mapped(poses: &Poses, person: usize, to: Layout) -> Result<(Track,
             track.joints
         ))
     })?;
-    if from == to {
+    if from.joints() == to {
         return Ok((track.clone(), Vec::new()));
     }
-    let map = JointMap::new(from, to.joints());
+    let map = JointMap::new(from, to);
     let count = map.derived().len();
     let note = (count > 0)
         .then(|| format!("{from} lacks {count} of the model's joints, so they are estimated from its others"));

@@ -117,6 +117,7 @@ impl Card {
                 PoseInput::Channels(channels) => Series { rows: features::channels(&clip, channels, step), hop, step },
                 PoseInput::Skeleton(_) => Series { rows: features::skeleton(&clip), hop, step },
                 PoseInput::Steps => Series { rows: tcn::rows(&clip), hop, step },
+                PoseInput::Map(_) => Series { rows: clip.coords, hop, step },
                 PoseInput::Heatmaps => {
                     let starts = (0..windows.count).map(|window| window * hop);
                     Series { rows: features::heatmap_joints(&clip, starts, frames, step), hop: frames, step: 1 }

@@ -1,5 +1,6 @@
 //! Each architecture, its preprocessing, checkpoint import and the bundled weights.
 
+pub mod activity_map;
 mod architecture;
 pub mod bundled;
 pub mod checkpoint;

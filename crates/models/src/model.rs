@@ -11,7 +11,7 @@ use half::{bf16, f16};
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Architecture, Error, Form};
+use crate::{Architecture, Error, Form, activity_map::Basis};
 
 /// The `format` entry that tells our files from a bare state dict.
 const FORMAT: &str = "fallscope";
@@ -81,6 +81,9 @@ impl Model {
         }
         let graph = card.graph(Form::Sliding);
         graph.check(&weights).map_err(|problem| misfit(problem.to_string()))?;
+        if card.architecture.is_map() {
+            Basis::stored(&weights)?;
+        }
         let weights = graph.params.iter().filter_map(|param| weights.remove_entry(&param.key)).collect();
         Ok(Self { card, weights })
     }
@@ -93,6 +96,11 @@ impl Model {
     /// Its weights.
     pub fn weights(&self) -> &Weights {
         &self.weights
+    }
+
+    /// The poses that an activity-map model measures frames against.
+    pub fn basis(&self) -> Option<Basis> {
+        Basis::stored(&self.weights).ok()
     }
 
     /// Reads a file that [`Self::to_bytes`] wrote.

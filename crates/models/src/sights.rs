@@ -26,7 +26,8 @@ pub enum Sight {
 impl Card {
     /// How the poses are presented to it, if it reads any.
     pub fn sight(&self) -> Option<Sight> {
-        self.architecture.pose_input().map(|input| match input {
+        Some(match self.architecture.pose_input()? {
+            PoseInput::Map(_) => return None,
             PoseInput::Steps => Sight::Joints,
             PoseInput::Channels(channels) => Sight::Table(channels),
             PoseInput::Skeleton(_) => Sight::Graph,

@@ -2,6 +2,7 @@
 
 pub mod convert;
 pub mod evaluate;
+pub mod maps;
 pub mod open;
 pub mod pose_quality;
 pub mod predict;

@@ -20,6 +20,7 @@ use crate::recipe::Recipe;
 const USUAL_SPLIT: &str = "sub_train";
 
 /// One labelled recording.
+#[derive(Clone)]
 pub struct Example {
     /// Its poses.
     pub recording: Recording,
@@ -27,6 +28,10 @@ pub struct Example {
     pub labels: Timeline,
     /// Its visual features.
     pub features: Option<Input>,
+    /// Who it shows.
+    pub subject: Option<String>,
+    /// Which of the datasets it is from, counted from 0.
+    pub dataset: usize,
 }
 
 /// A training set.
@@ -103,8 +108,8 @@ impl DataArgs {
         };
         let mut found = Found::default();
         // Each is opened alone, because two datasets may give recordings the same name.
-        for path in paths {
-            self.add(&path, &mut found).with_context(|| format!("cannot train on {}", path.display()))?;
+        for (dataset, path) in paths.into_iter().enumerate() {
+            self.add(&path, dataset, &mut found).with_context(|| format!("cannot train on {}", path.display()))?;
         }
         for (kind, wanted, known) in
             [("subject", &self.test_subjects, &found.subjects), ("view", &self.test_views, &found.views)]
@@ -129,7 +134,7 @@ impl DataArgs {
         Ok(Data { examples: found.examples, classes, held_out: found.held_out })
     }
 
-    fn add(&self, path: &Path, found: &mut Found) -> Result<()> {
+    fn add(&self, path: &Path, dataset: usize, found: &mut Found) -> Result<()> {
         let hints =
             Hints { fps: self.fps, size: self.size, layout: self.layout, labels: self.labels, ..Hints::default() };
         let library = open(path, hints)?;
@@ -159,7 +164,8 @@ impl DataArgs {
             }
             let features =
                 self.features.as_ref().map(|folder| Input::open(&folder.join(format!("{}.npy", recording.name))));
-            found.examples.push(Example { labels, features: features.transpose()?, recording });
+            let subject = labelled.subject.clone();
+            found.examples.push(Example { labels, features: features.transpose()?, recording, subject, dataset });
         }
         Ok(())
     }

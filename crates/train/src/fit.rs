@@ -13,9 +13,10 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use fallscope_formats::Input;
 use fallscope_graph::Weights;
-use fallscope_models::{Architecture, Card, Model, Precision, bundled, checkpoint, tcn};
+use fallscope_models::{Architecture, Card, Model, Precision, activity_map::Basis, bundled, checkpoint, tcn};
 
 use crate::{
+    basis,
     data::{Data, DataArgs},
     device::Backend,
     learner::{Learner, initial_weights},
@@ -34,16 +35,29 @@ const NORM_BATCHES: usize = 32;
 /// Train a model by a recipe
 #[derive(Args)]
 pub struct Fit {
-    /// The recipe, a TOML file
-    recipe: PathBuf,
     #[command(flatten)]
-    data: DataArgs,
+    plan: Plan,
     /// The model file to write, such as mine.safetensors
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Start from a bundled model, a model file or a SAFER checkpoint
     #[arg(long, value_name = "NAME|FILE")]
     from: Option<String>,
+    /// For an activity-map model: a file that `basis` wrote, instead of a basis from the training data
+    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    basis: Option<PathBuf>,
+    /// Replace the model file if it exists, and do not go on from a run that was cut short
+    #[arg(long)]
+    overwrite: bool,
+}
+
+/// What is trained, on what, and where.
+#[derive(Args)]
+pub struct Plan {
+    /// The recipe, a TOML file
+    recipe: PathBuf,
+    #[command(flatten)]
+    pub data: DataArgs,
     /// Use this seed instead of the recipe's
     #[arg(long)]
     seed: Option<u64>,
@@ -52,34 +66,71 @@ pub struct Fit {
     epochs: Option<NonZeroUsize>,
     /// Where to train
     #[arg(long, default_value = "auto")]
-    backend: Backend,
-    /// Replace the model file if it exists, and do not go on from a run that was cut short
-    #[arg(long)]
-    overwrite: bool,
+    pub backend: Backend,
+}
+
+impl Plan {
+    /// The recipe, with what the flags replace.
+    pub fn recipe(&self) -> Result<Recipe> {
+        let recipe = Recipe::read(&self.recipe)?;
+        Ok(Recipe { seed: self.seed.unwrap_or(recipe.seed), epochs: self.epochs.unwrap_or(recipe.epochs), ..recipe })
+    }
 }
 
 impl Fit {
     /// Trains, going on from a snapshot if there is one, and writes the model.
     pub fn run(&self) -> Result<()> {
-        let mut recipe = Recipe::read(&self.recipe)?;
-        recipe.seed = self.seed.unwrap_or(recipe.seed);
-        recipe.epochs = self.epochs.unwrap_or(recipe.epochs);
-        let snapshot = resume::path_for(&self.out);
-        let resuming = snapshot.exists() && !self.overwrite;
-        if self.out.exists() && !self.overwrite && !resuming {
+        let recipe = self.plan.recipe()?;
+        if self.out.exists() && !self.overwrite && !resume::path_for(&self.out).exists() {
             bail!("{} exists; name another file, or pass --overwrite", self.out.display());
         }
-        let data = self.data.load(&recipe)?;
-        let card = self.card(&recipe, &data)?;
-        let sampler = sampling::sampler(&recipe, &card, &data.examples)?;
+        let data = self.plan.data.load(&recipe)?;
+        let basis = self.basis.as_deref().map(basis::read).transpose()?;
+        let (from, backend, afresh) = (self.from.as_deref(), self.plan.backend, self.overwrite);
+        Training { recipe: &recipe, data: &data, from, basis, backend, afresh }.write(&self.out)?;
+        println!("{}", self.out.display());
+        if !data.held_out.is_empty() {
+            let split = self.out.with_extension("held-out.txt");
+            write_whole(&split, (data.held_out.join("\n") + "\n").as_bytes())?;
+            eprintln!("Score it with: fallscope eval DATA --model {} --split {}", self.out.display(), split.display());
+        }
+        Ok(())
+    }
+}
+
+/// The training of one model.
+pub struct Training<'a> {
+    /// How.
+    pub recipe: &'a Recipe,
+    /// On what.
+    pub data: &'a Data,
+    /// The model to start from.
+    pub from: Option<&'a str>,
+    /// An activity-map model's basis, if it is not to come from the data or from that model.
+    pub basis: Option<Basis>,
+    /// Where.
+    pub backend: Backend,
+    /// Whether a snapshot is ignored.
+    pub afresh: bool,
+}
+
+impl Training<'_> {
+    /// Trains, going on from a snapshot beside `out` if there is one, and writes the model there.
+    pub fn write(&self, out: &Path) -> Result<()> {
+        let Self { recipe, data, .. } = *self;
+        let (mut card, snapshot) = (self.card(out)?, resume::path_for(out));
+        let from = self.from.map(open_model).transpose()?;
+        let basis = self.basis.clone().or_else(|| from.as_ref()?.basis().filter(|_| card.architecture.is_map()));
+        let (sampler, card) = sampling::sampler(recipe, &mut card, data, basis)?;
         let mut weights = initial_weights(sampler.graph(), &mut Random::new(recipe.seed, Purpose::Start));
+        sampler.complete(&mut weights);
         Model::new(card.clone(), weights.clone())?;
-        if let Some(from) = &self.from {
-            take_over(&mut weights, &card, &open_model(from)?).with_context(|| format!("cannot start from {from}"))?;
+        if let Some((name, from)) = self.from.zip(from) {
+            take_over(&mut weights, card, &from).with_context(|| format!("cannot start from {name}"))?;
         }
 
-        let id = digest(&recipe, &data, &weights)?;
-        let start = if resuming {
+        let id = digest(recipe, data, &weights)?;
+        let start = if snapshot.exists() && !self.afresh {
             let read = Snapshot::read(&snapshot, &id)
                 .and_then(|saved| Ok(sampler.graph().check(&saved.weights).map(|()| saved)?));
             Some(read.with_context(|| format!("cannot go on from {}; --overwrite starts afresh", snapshot.display()))?)
@@ -105,21 +156,15 @@ impl Fit {
             run.learner.restore(start.moments)?;
             (run.loss.history, run.steps) = (start.history, start.steps);
         }
-        run.train(&recipe, &*sampler)?;
+        run.train(recipe, &*sampler)?;
 
         let precision = if recipe.half { Precision::F16 } else { Precision::F32 };
-        write_whole(&self.out, &Model::new(card.clone(), run.learner.weights())?.to_bytes(precision)?)?;
-        fs::remove_file(&snapshot)?;
-        println!("{}", self.out.display());
-        if !data.held_out.is_empty() {
-            let split = self.out.with_extension("held-out.txt");
-            write_whole(&split, (data.held_out.join("\n") + "\n").as_bytes())?;
-            eprintln!("Score it with: fallscope eval DATA --model {} --split {}", self.out.display(), split.display());
-        }
-        Ok(())
+        write_whole(out, &Model::new(card.clone(), run.learner.weights())?.to_bytes(precision)?)?;
+        Ok(fs::remove_file(&snapshot)?)
     }
 
-    fn card(&self, recipe: &Recipe, data: &Data) -> Result<Card> {
+    fn card(&self, out: &Path) -> Result<Card> {
+        let Self { recipe, data, .. } = *self;
         let (fps, stride) = match recipe.architecture {
             Architecture::MotionAgFormer(_) => bail!("MotionAGFormer is no classifier, and cannot be trained here"),
             Architecture::Tcn(_) => (tcn::RATE, 1),
@@ -130,8 +175,9 @@ impl Fit {
             "training".into(),
             format!("{} epochs on {} recordings, seed {}", recipe.epochs, data.examples.len(), recipe.seed),
         );
-        let name = self.out.file_stem().context("--out must name a file")?.to_string_lossy().into_owned();
-        Ok(Card { name, architecture: recipe.architecture.clone(), classes: data.classes.clone(), fps, stride, about })
+        let name = out.file_stem().context("--out must name a file")?.to_string_lossy().into_owned();
+        let classes = recipe.outputs(&data.classes);
+        Ok(Card { name, architecture: recipe.architecture.clone(), classes, fps, stride, about })
     }
 }
 
@@ -170,7 +216,7 @@ fn take_over(weights: &mut Weights, card: &Card, from: &Model) -> Result<()> {
 }
 
 /// Tells runs apart by all that decides their result.
-fn digest(recipe: &Recipe, data: &Data, weights: &Weights) -> Result<String> {
+pub fn digest(recipe: &Recipe, data: &Data, weights: &Weights) -> Result<String> {
     let mut hash = crc32fast::Hasher::new();
     hash.update(toml::to_string(recipe)?.as_bytes());
     weights.values().for_each(|tensor| hash.update(bytemuck::cast_slice(&tensor.data)));

@@ -3,7 +3,7 @@
 //! A value is kept as (sample, element), and each operation views it in the shape that it needs. A value that depends
 //! on no input has one row.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use burn::tensor::{Device, Int, Slice, Tensor, TensorData, activation, module, ops::ConvOptions};
 use fallscope_graph::{self as graph, Binary, Einsum, Graph, NORM_EPSILON, Node, NodeId, Op, Reduce, Taps, Unary};
@@ -135,6 +135,10 @@ fn operation(node: &Node, operands: &[Value], device: &Device) -> Tensor<2> {
             as_rows(conv_in_volume(x(), &operands[1], operands.get(2), taps), samples)
         }
         Op::Conv(taps) => as_rows(conv(x(), &operands[1], operands.get(2), taps), samples),
+        Op::MaxPool(taps) if is_picture(taps) => {
+            let read = (0..taps[0].size * taps[1].size).map(|tap| picked(x(), taps, tap..tap + 1, f32::MIN));
+            as_rows(read.reduce(Tensor::max_pair).expect("at least one tap"), samples)
+        }
         Op::MaxPool(taps) => {
             let largest = |read: Vec<_>| read.into_iter().reduce(Tensor::max_pair).expect("at least one tap");
             as_rows(slide(x(), taps, f32::MIN, largest), samples)
@@ -246,6 +250,38 @@ fn slide(x: &Value, taps: &[Taps], outside: f32, join: impl Fn(Vec<Tensor<4>>) -
     result
 }
 
+/// Whether taps move along both axes of a picture.
+fn is_picture(taps: &[Taps]) -> bool {
+    taps.len() == 2 && !taps.contains(&Taps::POINT)
+}
+
+/// What some taps read of a picture, as (samples and outputs and taps, channels). One look-up of rows, and one sum for
+/// its gradient, takes a fraction of the time of [`slide`]'s slices and joins.
+fn picked(x: &Value, taps: &[Taps], wanted: Range<usize>, outside: f32) -> Tensor<2> {
+    let (&[height, width, channels], &[down, across]) = (x.shape, taps) else { unreachable!("a picture") };
+    let mut sources = Vec::new();
+    for (row, column) in (0..down.outputs(height)).flat_map(|row| (0..across.outputs(width)).map(move |c| (row, c))) {
+        let source = |tap: usize| {
+            Some(
+                down.source(row, tap / across.size, height)? * width
+                    + across.source(column, tap % across.size, width)?,
+            )
+        };
+        sources.extend(wanted.clone().map(source));
+    }
+    let (positions, device) = (x.samples() * height * width, x.rows.device());
+    let mut rows = x.rows.clone().reshape([positions, channels]);
+    if sources.contains(&None) {
+        rows = Tensor::cat(vec![rows, Tensor::full([1, channels], outside, &device)], 0);
+    }
+    let mut indices = Vec::with_capacity(x.samples() * sources.len());
+    for first in (0..positions).step_by(height * width) {
+        indices.extend(sources.iter().map(|source| source.map_or(positions, |own| first + own) as i32));
+    }
+    let shape = [indices.len()];
+    rows.select(0, Tensor::<1, Int>::from_data(TensorData::new(indices, shape), &device))
+}
+
 /// One matrix product of the weight with all that each output reads, ordered (taps…, channel).
 fn conv(x: &Value, weight: &Value, bias: Option<&Value>, taps: &[Taps]) -> Tensor<2> {
     let (outputs, channels) = (weight.shape[0], x.shape[taps.len()]);
@@ -253,6 +289,8 @@ fn conv(x: &Value, weight: &Value, bias: Option<&Value>, taps: &[Taps]) -> Tenso
     let covers_all = taps.iter().zip(x.shape).all(|(&taps, &length)| taps == Taps::unpadded(length));
     let patches = if covers_all {
         x.rows.clone()
+    } else if is_picture(taps) {
+        picked(x, taps, 0..reads / channels, 0.0).reshape([-1, reads as i32])
     } else {
         let patches = slide(x, taps, 0.0, |read| Tensor::cat(read, 3));
         let rows = count(&patches.dims()) / reads;

@@ -182,6 +182,7 @@ mod tests {
                 inputs: noise(&mut random),
                 targets: vec![Some(ClassId(0)), Some(ClassId(2))],
                 samples: vec![0, 1],
+                ..Batch::default()
             };
             learner.step(&batch, &mut loss, (&Optimiser::default(), step, 0.02), &mut random).unwrap();
         }
@@ -205,6 +206,7 @@ mod tests {
         for architecture in [
             CNN1D.to_owned(),
             "family = 'tcn'\nwidth = 8\ndilations = [1, 4]\nahead = 2".to_owned(),
+            "family = 'activity-map'\ndims = '3'\nwidth = 3\nse = true\nmotion = true\ncandidates = 32".to_owned(),
             format!("family = 'stgcnpp'\nwidth = 6\n{skeleton}"),
             format!("family = 'dgstgcn'\nwidth = 8\n{skeleton}"),
             format!("family = 'msg3d'\nwidth = 6\n{skeleton}"),

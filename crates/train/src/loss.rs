@@ -107,7 +107,12 @@ impl Loss {
         for (index, row) in values.chunks_exact_mut(self.classes).enumerate() {
             if let Some(class) = batch.targets[index / views] {
                 row.fill(smoothing / self.classes as f32);
-                row[class.index()] += 1.0 - smoothing;
+                match batch.shares.chunks(self.classes).nth(index / views) {
+                    Some(shares) => {
+                        row.iter_mut().zip(shares).for_each(|(own, share)| *own += share * (1.0 - smoothing))
+                    }
+                    None => row[class.index()] += 1.0 - smoothing,
+                }
             }
         }
         upload(values, [batch.targets.len() * views, self.classes], &logits.device())
@@ -160,8 +165,18 @@ mod tests {
         let mut loss = Loss { classes: 2, smoothing: 0.0, fusion: Some(method), history, factors: [1.0; 2] };
         let rows = |values: [f32; 4]| upload(values.to_vec(), [2, 2], &Device::flex());
         let outputs = Outputs::from([(LOGITS, rows([0.0; 4])), (VISUAL, rows(visual)), (POSE, rows(pose))]);
-        let batch = Batch { inputs: vec![], targets: vec![Some(ClassId(0)), Some(ClassId(1))], samples: vec![0, 1] };
+        let batch =
+            Batch { targets: vec![Some(ClassId(0)), Some(ClassId(1))], samples: vec![0, 1], ..Batch::default() };
         (download(loss.of(&outputs, &batch))[0], loss)
+    }
+
+    #[test]
+    fn shares_replace_the_one_class() {
+        let mut loss = Loss { classes: 2, smoothing: 0.0, fusion: None, history: [vec![], vec![]], factors: [1.0; 2] };
+        let outputs = Outputs::from([(LOGITS, upload(vec![3f32.ln(), 0.0], [1, 2], &Device::flex()))]);
+        let batch = Batch { targets: vec![Some(ClassId(0))], shares: vec![0.6, 0.4], ..Batch::default() };
+        let expected = -0.6 * 0.75f32.ln() - 0.4 * 0.25f32.ln();
+        assert_close(&download(loss.of(&outputs, &batch)), &[expected], 1e-6, "cross-entropy");
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! Trains Fallscope's networks with burn.
 
+mod basis;
 mod check;
+mod crossval;
 mod data;
 mod device;
 mod fit;
@@ -13,6 +15,8 @@ mod recipe;
 mod resume;
 mod sampling;
 mod scenes;
+mod sweep;
+mod translate;
 
 use std::process::ExitCode;
 
@@ -23,6 +27,9 @@ use clap::Parser;
 enum Command {
     Fit(Box<fit::Fit>),
     Check(check::Check),
+    Basis(Box<basis::Choose>),
+    Crossval(Box<crossval::Crossval>),
+    Sweep(Box<sweep::Sweep>),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +40,9 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Fit(fit) => fit.run(),
         Command::Check(check) => check.run(),
+        Command::Basis(basis) => basis.run(),
+        Command::Crossval(crossval) => crossval.run(),
+        Command::Sweep(sweep) => sweep.run(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -22,6 +22,7 @@ impl Optimiser {
         let cosine = |done: f32, floor: f32| floor + (self.rate - floor) * (1.0 + (PI * done).cos()) / 2.0;
         let epoch = step / steps_per_epoch;
         let rate = match self.schedule {
+            Schedule::Constant => self.rate,
             Schedule::Steps { every, factor } => self.rate * factor.powi((epoch / every.get()) as i32),
             Schedule::CosineByEpoch { floor } => cosine(epoch as f32 / epochs as f32, floor),
             Schedule::Cosine => cosine(step as f32 / (epochs * steps_per_epoch) as f32, 0.0),

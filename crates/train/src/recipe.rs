@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs, num::NonZeroUsize, path::Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use fallscope_core::{FrameRate, LabelSet};
+use fallscope_core::{FrameRate, LabelSet, Vocabulary};
 use fallscope_models::Architecture;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ pub struct Recipe {
     pub datasets: Vec<String>,
     /// The model's outputs. Frames of other classes are left out. By default, those of the data.
     pub classes: Option<LabelSet>,
+    /// If there is one, the model's outputs are its classes, and those of the data are translated to them.
+    pub vocabulary: Option<Vocabulary>,
     /// Passes over the data.
     pub epochs: NonZeroUsize,
     /// Samples in a step.
@@ -118,6 +120,8 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum Schedule {
+    /// Not at all.
+    Constant,
     /// Along a cosine to 0, step by step.
     Cosine,
     /// Along a cosine, epoch by epoch.
@@ -142,6 +146,8 @@ pub enum Sampling {
     Windows(Windows),
     /// New footage, made from the recordings.
     Scenes(Scenes),
+    /// Windows of activity maps.
+    Maps(Maps),
 }
 
 /// The benchmark's sampling: each group of neighbouring starts gives one random window at each visit.
@@ -185,11 +191,59 @@ pub struct Scenes {
     pub faults: f32,
 }
 
+/// How an activity-map model's windows are drawn. The defaults are the paper's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Maps {
+    /// What a window is taught.
+    pub targets: Targets,
+    /// Windows in an epoch, drawn at random. Without it, each labelled frame is the centre of one.
+    pub samples: Option<NonZeroUsize>,
+    /// How far random draws even out the classes: 0 not at all, 1 wholly.
+    pub balance: f32,
+    /// The share of random draws that come from the first dataset. Without it, all datasets are one.
+    pub first: Option<f32>,
+    /// Whether half of the windows are mirrored.
+    pub mirror: bool,
+    /// The largest turn about the vertical, in degrees.
+    pub turn: f32,
+    /// A window is played up to this share faster, or as much slower.
+    pub speed: f32,
+    /// The spread of the body's size, of each bone's length and of the floor's slope, as a share.
+    pub build: f32,
+    /// The most noise on each coordinate, as a standard deviation in body heights.
+    pub noise: f32,
+    /// The share of windows that come from made-up scenes.
+    pub scenes: f32,
+    /// As in [`Scenes`].
+    pub cameras: f32,
+    /// As in [`Scenes`].
+    pub acting: f32,
+    /// As in [`Scenes`].
+    pub faults: f32,
+}
+
+/// What a window of an activity map is taught.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Targets {
+    /// Each class's share of its frames.
+    #[default]
+    Shares,
+    /// The class of its centre.
+    Centre,
+}
+
 impl Recipe {
     /// Reads and checks a recipe.
     pub fn read(path: &Path) -> Result<Self> {
         let read = || Self::parse(&fs::read_to_string(path)?);
         read().with_context(|| format!("could not use the recipe {}", path.display()))
+    }
+
+    /// The model's outputs, given the classes of the data.
+    pub fn outputs(&self, data: &LabelSet) -> LabelSet {
+        self.vocabulary.map_or_else(|| data.clone(), Vocabulary::label_set)
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -208,6 +262,27 @@ impl Recipe {
             vec![("decay", decay), ("momentum", momentum), ("beta2", beta2), ("smoothing", recipe.smoothing)];
         if let Sampling::Scenes(Scenes { cameras, acting, faults, .. }) = recipe.sampling {
             shares.extend([("cameras", cameras), ("acting", acting), ("faults", faults)]);
+        }
+        let is_map = recipe.architecture.is_map();
+        ensure!(
+            is_map == matches!(recipe.sampling, Sampling::Maps(_)),
+            "[sampling.maps] and the family `activity-map` go with each other, and with no other"
+        );
+        ensure!(
+            recipe.vocabulary.is_none_or(|own| is_map && own == Vocabulary::ActivityMap),
+            "`vocabulary` can only be `activity-map`, for a model of that family"
+        );
+        if let Sampling::Maps(Maps { balance, first, speed, build, noise, scenes, cameras, acting, faults, .. }) =
+            recipe.sampling
+        {
+            shares.extend([("balance", balance), ("first", first.unwrap_or(0.0)), ("speed", speed), ("build", build)]);
+            shares.extend([("noise", noise), ("scenes", scenes), ("cameras", cameras), ("acting", acting)]);
+            shares.push(("faults", faults));
+        }
+        if let Sampling::Maps(maps) = recipe.sampling {
+            ensure!((0.0..=180.0).contains(&maps.turn), "`turn` is {}, but must be from 0 to 180", maps.turn);
+            let at_random = maps.balance > 0.0 || maps.first.is_some() || maps.scenes > 0.0;
+            ensure!(!at_random || maps.samples.is_some(), "`balance`, `first` and `scenes` need `samples`");
         }
         for (name, value) in shares {
             ensure!((0.0..=1.0).contains(&value), "`{name}` is {value}, but must be from 0 to 1");

@@ -19,6 +19,7 @@ use super::{
     slide::Slide,
     steps::{self, Steps},
 };
+use crate::maps::{Map, Mapper};
 
 /// A model on a processor.
 pub struct Predictor {
@@ -26,6 +27,8 @@ pub struct Predictor {
     model: Model,
     program: Program,
     lifter: Option<Lifter>,
+    /// The first half of an activity-map model.
+    mapper: Option<Mapper>,
 }
 
 fn no_rows(card: &Card) -> Probabilities {
@@ -41,7 +44,11 @@ impl Predictor {
             return Err(Error::Request(format!("{} {problem}", card.name)));
         }
         let program = engine.compile(&card.graph(Form::Sliding).with_output(PROBABILITIES), model.weights()).await?;
-        Ok(Self { engine: engine.clone(), model, program, lifter: None })
+        let mapper = match model.basis() {
+            Some(basis) => Some(Mapper::new(engine, &basis.poses()).await?),
+            None => None,
+        };
+        Ok(Self { engine: engine.clone(), model, program, lifter: None, mapper })
     }
 
     /// Lets a 3D model run on recordings that have only 2D poses.
@@ -52,6 +59,19 @@ impl Predictor {
     /// The model's description.
     pub fn card(&self) -> &Card {
         self.model.card()
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// A person's activity map, with notes on what had to be estimated. `None` if the model reads none.
+    pub async fn map(&self, recording: &Recording, person: usize) -> Result<Option<(Map, Vec<String>)>, Error> {
+        let (Some(mapper), Some(PoseInput::Map(dims))) = (&self.mapper, self.card().architecture.pose_input()) else {
+            return Ok(None);
+        };
+        mapper.map(recording, person, dims).await.map(Some)
     }
 
     /// The processor that runs now.
@@ -105,7 +125,7 @@ impl Predictor {
                 frames.labels[start] = Some(ClassId(0));
             }
         } else {
-            inferred = frames.fill_gaps(footage.track(), &card.classes, fps);
+            inferred = frames.fill_gaps(footage.presence(), &card.classes, fps);
         }
         Ok(Prediction { inferred, notes: footage.notes, ..self.prediction(recording, rules, window, frames) })
     }
@@ -207,6 +227,11 @@ impl Predictor {
         // The usual lifter spends about as much on a frame as the usual graph network.
         const LIFTING: f64 = 0.5;
         let card = self.card();
+        if let Some((map, notes)) = self.map(recording, person).await? {
+            let mut footage = Map { fps: Footage::rate_of(recording, rules), ..map }.into_footage(card.fps);
+            footage.notes = notes;
+            return Ok((footage, 0.0));
+        }
         if card.architecture.pose_input() != Some(PoseInput::Skeleton(Dims::Three)) {
             return Ok((Footage::in_pixels(recording, person, card.fps, rules)?, 0.0));
         }
@@ -229,7 +254,7 @@ impl Predictor {
     pub(super) fn runs_live(&self) -> bool {
         let architecture = &self.card().architecture;
         let flat = architecture.pose_input().is_some_and(|input| input != PoseInput::Skeleton(Dims::Three));
-        flat && !matches!(architecture, Architecture::Fusion(_) | Architecture::Tcn(_))
+        flat && !matches!(architecture, Architecture::Fusion(_) | Architecture::Tcn(_) | Architecture::ActivityMap(_))
     }
 
     async fn live(

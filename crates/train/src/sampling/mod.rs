@@ -1,15 +1,16 @@
 //! Draws batches from the training recordings.
 
+mod maps;
 mod scenes;
 mod windows;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fallscope_core::{ClassId, Layout, Track};
-use fallscope_graph::Graph;
-use fallscope_models::{Card, Series};
+use fallscope_graph::{Graph, Weights};
+use fallscope_models::{Card, Series, activity_map::Basis};
 
 use crate::{
-    data::Example,
+    data::Data,
     random::Random,
     recipe::{Recipe, Sampling},
 };
@@ -21,6 +22,8 @@ pub struct Batch {
     pub inputs: Vec<Vec<f32>>,
     /// For each sample, the class of each thing that the network labels.
     pub targets: Vec<Option<ClassId>>,
+    /// If not empty, these replace the targets: for each sample, the share of each class.
+    pub shares: Vec<f32>,
     /// Which samples of the training set these are.
     pub samples: Vec<usize>,
 }
@@ -48,16 +51,29 @@ pub trait Sampler {
     /// The number of samples.
     fn samples(&self) -> usize;
 
+    /// Adds what the model holds of the training set and does not learn.
+    fn complete(&self, _weights: &mut Weights) {}
+
     /// A fresh draw of each of these samples.
     fn draw(&self, samples: &[usize], random: &mut Random) -> Batch;
 }
 
-/// The sampler that a recipe asks for.
-pub fn sampler<'a>(recipe: &Recipe, card: &'a Card, examples: &'a [Example]) -> Result<Box<dyn Sampler + 'a>> {
-    Ok(match recipe.sampling {
+/// The sampler that a recipe asks for, and the card with the sizes that the data decides. An activity-map model gets
+/// a basis from the data unless one is given.
+pub fn sampler<'a>(
+    recipe: &Recipe,
+    card: &'a mut Card,
+    data: &'a Data,
+    basis: Option<Basis>,
+) -> Result<(Box<dyn Sampler + 'a>, &'a Card)> {
+    let examples = &data.examples;
+    ensure!(basis.is_none() || matches!(recipe.sampling, Sampling::Maps(_)), "only an activity-map model has a basis");
+    let sampler: Box<dyn Sampler> = match recipe.sampling {
+        Sampling::Maps(settings) => Box::new(maps::MapSampler::new(recipe, settings, card, data, basis)?),
         Sampling::Windows(settings) => Box::new(windows::WindowSampler::new(settings, card, examples)?),
         Sampling::Scenes(settings) => Box::new(scenes::SceneSampler::new(settings, card, examples)?),
-    })
+    };
+    Ok((sampler, card))
 }
 
 /// Swaps left and right, and turns each x into `width` − x.

@@ -155,7 +155,16 @@ impl Studio {
         Clip { frames }
     }
 
-    fn shot(&self, random: &mut Random) -> Clip<Figure> {
+    /// One shot's joints in space, with a random person's proportions. `None` if there are no 3D recordings.
+    pub fn in_space(&self, random: &mut Random) -> Option<Clip<body::Points>> {
+        let (performance, build) = (self.performance(random)?, body::Build::new(random));
+        Some(Clip {
+            frames: performance.frames.iter().map(|(body, label)| (build.apply(body).points(), *label)).collect(),
+        })
+    }
+
+    /// One person, through one camera.
+    pub fn shot(&self, random: &mut Random) -> Clip<Figure> {
         let in_space =
             self.filmed.clips.is_empty() || (!self.captured.clips.is_empty() && random.chance(self.settings.cameras));
         let mut clip = match in_space.then(|| self.performance(random)).flatten() {
