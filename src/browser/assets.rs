@@ -34,6 +34,11 @@ pub async fn weights(name: &str) -> Result<PageFile, String> {
     Ok(PageFile { path: name.into(), blob: fetch(&weights_path(model)).await? })
 }
 
+/// Whether this is the hosted page, and not the single file.
+pub fn is_hosted() -> bool {
+    matches!(document().query_selector("link[rel=manifest]"), Ok(Some(_)))
+}
+
 /// The address of the page's icon.
 pub fn icon() -> Option<String> {
     document().query_selector("link[rel=icon]").ok()??.get_attribute("href")
@@ -42,7 +47,7 @@ pub fn icon() -> Option<String> {
 /// Has the service worker store the page and the files at `paths`. Does nothing in the single file, or on a plain
 /// HTTP host, where browsers allow no service worker.
 pub async fn keep_offline(paths: impl Iterator<Item = String>) -> Result<(), JsValue> {
-    if document().query_selector("link[rel=manifest]")?.is_none() || !window().is_secure_context() {
+    if !is_hosted() || !window().is_secure_context() {
         return Ok(());
     }
     let container = window().navigator().service_worker();

@@ -3,8 +3,10 @@
 pub mod assets;
 pub mod connection;
 pub mod download;
+pub mod estimator;
 pub mod files;
 pub mod measure;
+pub mod webcam;
 
 use gloo::utils::window;
 use wasm_bindgen::{JsCast, JsValue};

@@ -1,6 +1,6 @@
 //! Form fields, each bound to one of the choices. A value that cannot be taken is explained beside its field.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use leptos::prelude::*;
 
@@ -54,11 +54,19 @@ impl Field {
         })
     }
 
-    /// A whole number from 0 to `most`, applied while it is dragged.
-    pub fn slider(self, most: u8) -> AnyView {
-        self.bound(move |_, value, enter| {
-            view! { <input type="range" min="0" max=most prop:value=value on:input=move |event| enter(event_target_value(&event)) /> }
-                .into_any()
+    /// A whole number, applied while it is dragged. `meaning` says what a value stands for.
+    pub fn slider(self, range: RangeInclusive<u8>, meaning: fn(u8) -> String) -> AnyView {
+        let (least, most) = range.into_inner();
+        self.bound(move |name, value, enter| {
+            let meaning = move || meaning(value.read().parse().unwrap_or(least));
+            let moved = move |event| enter(event_target_value(&event));
+            view! {
+                <span class="slider">
+                    <input type="range" min=least max=most aria-label=name aria-valuetext=meaning prop:value=value on:input=moved />
+                    <span aria-hidden="true">{meaning}</span>
+                </span>
+            }
+            .into_any()
         })
     }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     browser::assets,
     messages::Opening,
-    state::{App, use_app},
+    state::{App, Source, use_app},
 };
 
 /// Every model that can be chosen, as (id, name).
@@ -30,6 +30,7 @@ pub fn Header() -> AnyView {
         Signal::derive(move || app.choices.with(|choices| choices.models.first().cloned().unwrap_or_default()));
     let choose =
         move |id: String| app.choose(|choices| choices.models = Vec::from_iter((!id.is_empty()).then_some(id)));
+    let is_live = move || app.capture.source.get() == Some(Source::Camera);
     view! {
         <header class="top">
             <h1><img src=assets::icon() alt="" /> "Fallscope"</h1>
@@ -37,6 +38,9 @@ pub fn Header() -> AnyView {
             <FilePicker text="Open a folder" class="button wide-only" id="open-folder" opening=Opening::Open folder=true />
             <button class="button" popovertarget="samples">"Samples"</button>
             <menus::Samples />
+            <button class="button" aria-pressed=move || is_live().to_string() on:click=move |_| if untrack(is_live) { app.stop_capture() } else { app.start_camera() }>
+                "Camera"
+            </button>
             <div class="model">
                 <span class="muted" aria-hidden="true">"Model"</span>
                 {select("Model".into(), options, chosen, Box::new(choose))}

@@ -27,7 +27,12 @@ pub const SHORTCUTS: [(&str, &str); 13] = [
 pub fn listen(app: App) {
     let _ = window_event_listener(ev::keydown, move |event| {
         let within = |selector| event_target::<Element>(&event).closest(selector).ok().flatten().is_some();
-        let is_taken = within("input:not([type=file]), select") || (event.key() == " " && within("button, input"));
+        let is_taken = match event.key().as_str() {
+            // The tour goes on from its own sliders.
+            "PageUp" | "PageDown" | "Escape" if within(".presenting") => false,
+            " " => within("button, input, select"),
+            _ => within("input:not([type=file]), select"),
+        };
         if !is_taken && !event.default_prevented() && !event.alt_key() && act(app, &event, within(".tracks")) {
             event.prevent_default();
         }
@@ -38,11 +43,14 @@ pub fn listen(app: App) {
 fn act(app: App, event: &KeyboardEvent, on_timeline: bool) -> bool {
     let (playback, key, shift) = (app.playback, event.key().to_lowercase(), event.shift_key());
     let (editing, lesson) = (app.editor.active.get_untracked(), app.lesson.get_untracked());
+    let is_capturing = app.capture.source.get_untracked().is_some();
     let stride = if shift { playback.fps.get_value().get().round().max(1.0) } else { 1.0 };
     match (key.as_str(), event.ctrl_key() || event.meta_key()) {
         ("z", true) if editing && shift => app.redo(),
         ("z", true) if editing => app.undo(false),
         (_, true) => return false,
+        ("escape", _) if is_capturing => app.stop_capture(),
+        _ if is_capturing => return false,
         (" ", _) => playback.toggle(),
         ("arrowleft", _) => playback.step(-stride),
         ("arrowright", _) => playback.step(stride),

@@ -3,10 +3,13 @@
 use fallscope_report::{Figure, Format};
 use leptos::prelude::*;
 
-use super::{keys::SHORTCUTS, widgets::button};
+use super::{
+    keys::SHORTCUTS,
+    widgets::{button, hint},
+};
 use crate::{
     draw::{exports, timeline},
-    messages::{Command, Export},
+    messages::{Command, Export, PoseFormat},
     samples::{self, Sample, Shelf},
     state::{App, use_app},
 };
@@ -28,13 +31,15 @@ pub fn Samples() -> AnyView {
         let entries = samples::ALL.iter().filter(|sample| sample.shelf == shelf).map(entry).collect_view();
         view! { <h2 class="eyebrow">{title}</h2> <div class="menu">{entries}</div> }
     });
-    view! { <div id="samples" popover="auto">{shelves}</div> }.into_any()
+    let credit =
+        hint("Acted clips of GMDCSA24. Their truth is model-labelled: a vision-language model chose the spans.");
+    view! { <div id="samples" popover="auto">{shelves} {credit}</div> }.into_any()
 }
 
 fn timeline_figure(app: App) -> Option<Figure> {
     let scene = app.scene.get_untracked()?;
     let (view, geometry) = (app.playback.viewport.get_untracked(), timeline::Geometry::new(&scene, 1400.0));
-    Some(timeline::rows(&scene, app.curve.read_untracked().as_ref(), view, &geometry))
+    Some(timeline::rows(&scene, &untrack(|| app.curves()), view, &geometry))
 }
 
 fn poses_figure(app: App) -> Option<Figure> {
@@ -69,6 +74,12 @@ pub fn Exports() -> AnyView {
                 save("Truth", Export::Truth),
                 save("Truth for SAFER", Export::SaferTruth),
             ],
+        ),
+        (
+            "Poses of this recording",
+            [("NumPy", PoseFormat::Npz), ("Pickle", PoseFormat::Pickle), ("CSV", PoseFormat::Csv)]
+                .map(|(text, format)| save(text, Export::Poses(format)))
+                .into(),
         ),
         ("Timeline", drawn("timeline", timeline_figure)),
         ("Skeleton strip", drawn("poses", poses_figure)),

@@ -1,6 +1,7 @@
 //! The markup. Components read the state and call its methods; they score and draw nothing themselves.
 
 mod blocks;
+mod capture;
 mod editor;
 mod fields;
 mod header;
@@ -43,7 +44,8 @@ pub fn Page() -> impl IntoView {
     view! {
         <div class="app" class:dropping=dropping class:presenting=move || app.lesson.get().is_some()>
             <header::Header />
-            <main>
+            <main class:capturing=move || app.capture.source.get().is_some()>
+                {move || app.capture.source.get().map(|source| untrack(|| capture::capture(source)))}
                 <notices::Status />
                 <notices::Problems />
                 <lesson::Lesson />
@@ -51,7 +53,7 @@ pub fn Page() -> impl IntoView {
                     <recordings::Recordings />
                     <stage::Stage />
                     <sights::Sights />
-                    <now::Now />
+                    <now::Now scene=app.scene frame=app.playback.frame.into() id="label" />
                 </div>
                 <timeline::Timeline />
                 <results::Results />

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::widgets::{button, icon_button, icons};
 use crate::{
-    messages::{Command, Outcome},
+    messages::{Command, Export, Outcome, PoseFormat},
     state::use_app,
 };
 
@@ -23,10 +23,15 @@ pub fn Status() -> AnyView {
             <span class="clip">{doing}</span>
         }
         .into_any(),
+        false if app.capture.is_unsaved.get() => view! {
+            {button("Save the poses", move || app.send(Command::Export(Export::Poses(PoseFormat::Npz))))}
+            <p>"These poses were found on this device by MediaPipe, and are gone when the page closes."</p>
+        }
+        .into_any(),
         false => view! {
             <p>
                 <strong>"See what a person does, frame by frame, and how right that is."</strong>
-                " Drop pose or label files anywhere; nothing is uploaded."
+                " Drop a video, poses or labels anywhere; nothing is uploaded."
             </p>
         }
         .into_any(),

@@ -5,7 +5,10 @@ use fallscope_report::Figure;
 use leptos::prelude::*;
 
 use super::picture::picture;
-use crate::{draw::sights, state::use_app};
+use crate::{
+    draw::sights,
+    state::{Twist, use_app},
+};
 
 const ALL: [Sight; 4] = [Sight::Joints, Sight::Table(Channels::NeckMotion), Sight::Graph, Sight::Heatmaps];
 
@@ -43,8 +46,11 @@ pub fn Sights() -> AnyView {
         let is_shown = move || (words(shown.get()) == words(sight)).to_string();
         view! { <button aria-pressed=is_shown on:click=move |_| app.sight.set(Some(sight))>{words(sight)[0]}</button> }
     };
+    let is_hidden = move || {
+        app.stage.read().clip.is_none() || (app.lesson.get().is_some() && !matches!(app.twist(), Twist::Sight(_)))
+    };
     view! {
-        <section class="sights panel" aria-label="What a model sees" hidden=move || app.stage.read().clip.is_none()>
+        <section class="sights panel" aria-label="What a model sees" hidden=is_hidden>
             <h2 class="eyebrow">{move || format!("What {} sees", words(shown.get())[1])}</h2>
             <div class="segments" role="group" aria-label="Kind of input">{ALL.map(choice)}</div>
             <div class="figure" role="img" aria-labelledby="sight" data-testid="sight">{picture(RwSignal::default(), draw)}</div>

@@ -88,7 +88,7 @@ fn Captions() -> AnyView {
     let app = use_app();
     let chips = move || {
         let stage = app.stage.read();
-        let facts = stage.facts.iter().map(|fact| view! { <span class="chip">{fact.clone()}</span> }.into_any());
+        let facts = stage.facts.iter().map(|fact| view! { <span class="chip fact">{fact.clone()}</span> }.into_any());
         // A wrong guess at an array's axes or third number would be plain to see, so those need no warning here.
         let is_doubtful = |setting| !matches!(setting, Setting::Axes | Setting::Third);
         let assumed =
@@ -103,7 +103,8 @@ fn Captions() -> AnyView {
                         .into_any()
                 },
             );
-        facts.chain(assumed).collect_view()
+        let marked = app.sample.get().map(|_| view! { <span class="chip">"model-labelled truth"</span> }.into_any());
+        marked.into_iter().chain(facts).chain(assumed).collect_view()
     };
     let people = Memo::new(move |_| app.stage.read().clip.as_ref().map_or(0, |clip| clip.people.len()));
     let picker = move || {

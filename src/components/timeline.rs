@@ -37,9 +37,10 @@ pub fn Timeline() -> AnyView {
     let app = use_app();
     let (playback, size) = (app.playback, RwSignal::new([0.0; 2]));
     let geometry = Memo::new(move |_| Some(Geometry::new(app.scene.read().as_ref()?, size.get()[0])));
+    let curves = Memo::new_with_compare(move |_| app.curves(), |_, _| true);
     let rows = move |_| {
         let (scene, geometry) = (app.scene.get()?, geometry.get()?);
-        Some(timeline::rows(&scene, app.curve.read().as_ref(), playback.viewport.get(), &geometry))
+        Some(timeline::rows(&scene, &curves.read(), playback.viewport.get(), &geometry))
     };
     let playhead = move |_| {
         let window = app.scene.get()?.chances.as_ref().and_then(|chances| chances.window);

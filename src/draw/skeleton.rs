@@ -5,7 +5,10 @@ use fallscope_report::{Anchor, Colour, Figure, Paint, Shape};
 
 use super::{figure, line, rect, text};
 use crate::{
-    logic::camera::{Bounds, Camera, Orbit},
+    logic::{
+        camera::{Bounds, Camera, Orbit},
+        take,
+    },
     messages::Clip,
 };
 
@@ -38,11 +41,15 @@ pub fn stage(clip: &Clip, shot: Shot, size: [f32; 2]) -> Figure {
     } else {
         None
     };
-    let mut lens = Lens::new(clip.layout, clip.space, clip.bounds, middle, [size[0] * 0.85, size[1] * 0.8], shot.orbit);
+    // The captions take the top, and a head reaches beyond its joints.
+    let (top, bottom) = (36.0 + size[1] * 0.07, size[1] * 0.93);
+    let (centre, room) = ([middle[0], top.midpoint(bottom)], [size[0] * 0.85, bottom - top]);
+    let mut lens = Lens::new(clip.layout, clip.space, clip.bounds, centre, room, shot.orbit);
     let mut shapes = match shot.video.filter(|_| clip.space.dims() == 2) {
         Some(video) => {
             let [width, height] = image.unwrap_or(video);
             lens.camera = Camera::flat(Bounds { low: [0.0; 3], high: [width, height, 0.0] }, middle, size);
+            lens = lens.over_video();
             Vec::new()
         }
         None if clip.space.dims() == 2 => lens.backdrop(image, size),
@@ -63,6 +70,25 @@ pub fn stage(clip: &Clip, shot: Shot, size: [f32; 2]) -> Figure {
             .extend(tag.map(|[x, y]| text([x, y - 18.0], format!("Person {}", index + 1), Anchor::Middle, Paint::Ink)));
     }
     figure("Skeleton", size, shapes)
+}
+
+/// The estimator is guessing at a joint whose visibility is lower.
+const VISIBLE: f32 = 0.5;
+
+/// The estimator's landmarks, over a picture of the size `picture` that is fitted into `size`.
+pub fn overlay(landmarks: &[f32], picture: [f32; 2], size: [f32; 2]) -> Figure {
+    let place =
+        |&[x, y, seen]: &[f32; 3]| if seen < VISIBLE / 2.0 { [f32::NAN; 2] } else { [x * picture[0], y * picture[1]] };
+    let pose: Vec<_> = landmarks.as_chunks().0.iter().flat_map(place).collect();
+    let (bounds, middle) = (Bounds { low: [0.0; 3], high: [picture[0], picture[1], 0.0] }, size.map(|side| side / 2.0));
+    let lens = Lens::new(Some(take::LAYOUT), Space::Pixels(None), bounds, middle, size, Orbit::default());
+    figure("Skeleton", size, lens.over_video().body(&pose, None))
+}
+
+/// Whether the estimator sees a knee, without which standing looks like sitting.
+pub fn shows_legs(landmarks: &[f32]) -> bool {
+    let knees = [Side::Left, Side::Right].into_iter().filter_map(|side| take::LAYOUT.find(Joint::Knee(side)));
+    knees.filter_map(|knee| landmarks.get(3 * knee + 2)).any(|&seen| seen >= VISIBLE)
 }
 
 /// One pose, filling the picture.
@@ -87,6 +113,8 @@ pub struct Lens {
     camera: Camera,
     /// The width of a limb.
     stroke: f32,
+    /// Whether a picture of the person lies underneath.
+    over_video: bool,
 }
 
 impl Lens {
@@ -106,12 +134,17 @@ impl Lens {
         } else {
             Camera::orbiting(bounds, middle, room, orbit)
         };
-        Self { layout, space, bounds, camera, stroke: (room[1] / 50.0).clamp(2.0, 9.0) }
+        Self { layout, space, bounds, camera, stroke: (room[1] / 50.0).clamp(2.0, 9.0), over_video: false }
     }
 
     /// The same with finer limbs, for a body that fills only a part of its bounds.
     pub fn thinner(self) -> Self {
         Self { stroke: self.stroke * 0.7, ..self }
+    }
+
+    /// The same with fine, light lines and no head, which would hide the face.
+    fn over_video(self) -> Self {
+        Self { over_video: true, stroke: self.stroke * 0.55, ..self }
     }
 
     /// Where each joint that was seen is on the stage, and how near.
@@ -134,8 +167,8 @@ impl Lens {
             return places.iter().flatten().map(dot).collect();
         };
         let joints = layout.joints();
-        let paint =
-            |side: Option<Side>| plain.or(side.map(|side| Paint::Fixed(side_colour(side)))).unwrap_or(Paint::Ink);
+        let middle = if self.over_video { Paint::Fixed(Colour([255; 3])) } else { Paint::Ink };
+        let paint = |side: Option<Side>| plain.or(side.map(|side| Paint::Fixed(side_colour(side)))).unwrap_or(middle);
         let in_face = |index: usize| matches!(joints[index], Joint::Eye(_) | Joint::Ear(_) | Joint::Nose | Joint::Head);
 
         let mut parts: Vec<(f32, Shape)> = Vec::new();
@@ -150,12 +183,14 @@ impl Lens {
             (0..joints.len()).filter(|&index| wanted(index)).filter_map(|index| Some(place(index)?.0)).collect()
         };
         let shoulders = at(&|index| matches!(joints[index], Joint::Shoulder(_)));
-        shapes.extend(self.head(&at(&in_face), &shoulders, paint(None)));
+        if !self.over_video {
+            shapes.extend(self.head(&at(&in_face), &shoulders, paint(None)));
+        }
         if plain == Some(Paint::Faint) {
             return shapes;
         }
         for (index, &joint) in joints.iter().enumerate().filter(|(_, joint)| **joint != Joint::Other) {
-            let radius = self.stroke * if in_face(index) { 0.3 } else { 0.8 };
+            let radius = self.stroke * if in_face(index) && !self.over_video { 0.3 } else { 0.8 };
             shapes.extend(place(index).map(|(centre, _)| Shape::Circle { centre, radius, paint: paint(joint.side()) }));
         }
         shapes

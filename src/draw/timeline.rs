@@ -53,6 +53,12 @@ impl Geometry {
         Self { left, width: (width - left).max(1.0), rows, height }
     }
 
+    /// The same without its last row.
+    pub fn without_overview(mut self) -> Self {
+        self.height = self.rows.pop().map_or(self.height, |(_, top, _)| top - GAP);
+        self
+    }
+
     /// The row at a height.
     pub fn row_at(&self, y: f32) -> Option<Row> {
         self.rows.iter().find(|&&(_, top, tall)| (top - GAP / 2.0..=top + tall + GAP).contains(&y)).map(|row| row.0)
@@ -74,7 +80,7 @@ impl Geometry {
 }
 
 /// Everything that stays still while the recording plays.
-pub fn rows(scene: &Scene, curve: Option<&Curve>, view: Viewport, at: &Geometry) -> Figure {
+pub fn rows(scene: &Scene, curves: &[(Colour, Curve)], view: Viewport, at: &Geometry) -> Figure {
     let mut shapes = Vec::new();
     for (frame, label) in view.ticks(scene.fps, (at.width / 90.0).into()) {
         let x = at.x(view, frame);
@@ -96,11 +102,13 @@ pub fn rows(scene: &Scene, curve: Option<&Curve>, view: Viewport, at: &Geometry)
                 let place = |&(share, chance): &(f64, f32)| {
                     [at.left + share as f32 * at.width, top + tall - 1.5 - chance * (tall - 3.0)]
                 };
-                let lines = curve.into_iter().flat_map(|curve| curve.lines(view, at.width.into()));
-                shapes.extend(lines.map(|points| {
-                    line(points.iter().map(place).collect::<Vec<_>>(), 1.75, Paint::Fixed(Colour::FALL))
-                }));
-                "P(fall)"
+                for (colour, curve) in curves {
+                    let draw = |points: Vec<_>| {
+                        line(points.iter().map(place).collect::<Vec<_>>(), 1.75, Paint::Fixed(*colour))
+                    };
+                    shapes.extend(curve.lines(view, at.width.into()).into_iter().map(draw));
+                }
+                if curves.len() > 1 { "Probability" } else { "P(fall)" }
             }
             Row::Overview => {
                 let whole = Viewport::whole(scene.frames);

@@ -6,6 +6,7 @@ pub mod damage;
 pub mod edit;
 pub mod runs;
 pub mod summary;
+pub mod take;
 pub mod viewport;
 
 /// A timeline from one character a frame: a digit is a class, anything else is unlabelled.

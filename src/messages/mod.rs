@@ -1,10 +1,12 @@
 //! What the page and its worker say to each other. The page states what is wanted; the worker holds the files and
 //! sends back only what is on view.
 
+mod capture;
 mod choices;
 mod packed;
 mod scene;
 
+pub use capture::{Step, Waiting};
 pub use choices::{Choices, ModelSetting};
 use fallscope_core::{FrameRate, Span};
 use fallscope_pipeline::open::{Assumption, Question};
@@ -25,6 +27,16 @@ pub struct PageFile {
     pub blob: Blob,
 }
 
+impl PageFile {
+    /// Its path without its extension, which a video shares with the file of its poses.
+    pub fn stem_path(&self) -> &str {
+        self.path
+            .rsplit_once('.')
+            .filter(|(_, extension)| !extension.contains('/'))
+            .map_or(&self.path, |(stem, _)| stem)
+    }
+}
+
 /// From the page to the worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Command {
@@ -40,6 +52,7 @@ pub enum Command {
     Export(Export),
     /// Asks what the label at a frame of the recording on view rests on.
     Explain(usize),
+    Capture(Step),
     Measure(Box<Measure>),
 }
 
@@ -78,6 +91,8 @@ pub enum Export {
     Report(Format),
     /// As `fallscope predict` prints them.
     Predictions,
+    /// The poses of the recording on view, as `fallscope convert` writes them.
+    Poses(PoseFormat),
     /// The truth with its edits, as spans of frames.
     Truth,
     /// The truth of the recording on view, as SAFER's annotation CSV.
@@ -86,6 +101,14 @@ pub enum Export {
     Confusion {
         svg: bool,
     },
+}
+
+/// A format in which poses can be saved.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum PoseFormat {
+    Npz,
+    Pickle,
+    Csv,
 }
 
 /// A timed run of a network over every whole window of a recording.
@@ -123,6 +146,12 @@ pub enum Event {
     Recordings(Vec<RecordingRow>),
     /// The file of a bundled model is needed.
     NeedsWeights(String),
+    /// Videos were opened without poses, and nothing has changed yet.
+    NeedsPoses(Waiting),
+    /// The labels of a capture so far.
+    Live(Box<Scene>),
+    /// The file of each recording of a capture, or why it has none.
+    Captured(Vec<Result<PageFile, String>>),
     Progress(Progress),
     /// `None` while no model runs.
     Processor(Option<Processor>),

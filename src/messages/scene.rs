@@ -6,10 +6,11 @@ use fallscope_core::{
     ClassId, FrameRate, LabelSet, Layout, Poses, Recording, Space, Span, Timeline, Track, vocabulary::is_fall,
 };
 use fallscope_models::sights::Sight;
+use fallscope_report::{Colour, class_colour};
 use serde::{Deserialize, Serialize};
 
 use super::packed::{self, Floats};
-use crate::logic::camera::Bounds;
+use crate::logic::{camera::Bounds, curve::Curve};
 
 /// The poses of a recording.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -146,6 +147,21 @@ pub struct Chances {
 }
 
 impl Chances {
+    /// The curves of the timeline: a fall's probability, and that of the class `traced`.
+    pub fn curves(&self, traced: Option<&str>) -> Vec<(Colour, Curve)> {
+        let mut curves = Vec::new();
+        if let Some((name, class)) = traced.and_then(|name| Some((name, self.classes.find(name)?))) {
+            let (mut values, width) = (vec![f32::NAN; self.first_frame], self.classes.len());
+            // In pieces, which keeps the other classes out of the module's memory.
+            for first in (0..self.rows.0.length() as usize / width).step_by(4096) {
+                values.extend(self.rows.rows(first..first + 4096, width).iter().skip(class.index()).step_by(width));
+            }
+            curves.push((class_colour(name), Curve::new(values)));
+        }
+        curves.push((Colour::FALL, Curve::new(self.fall.0.to_vec())));
+        curves
+    }
+
     /// The probability of each class at a frame.
     pub fn at(&self, frame: usize) -> Option<Vec<f32>> {
         let row = self.rows.row(frame.checked_sub(self.first_frame)?, self.classes.len());

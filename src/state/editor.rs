@@ -5,7 +5,7 @@ use gloo::utils::window;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
-use super::App;
+use super::{App, Twist};
 use crate::logic::edit::Stroke;
 
 /// The state of the label editor. The edits themselves are among the choices.
@@ -44,6 +44,7 @@ impl App {
         self.editor.key.set_value(format!("fallscope edits 1 {identity}"));
         self.editor.undone.set(Vec::new());
         if self.choices.read_untracked().strokes.is_empty()
+            && !self.is_exercise()
             && let Some(strokes) = self.editor.stored()
         {
             self.choose(|choices| choices.strokes = strokes);
@@ -52,7 +53,14 @@ impl App {
 
     fn edit(self, change: impl FnOnce(&mut Vec<Stroke>)) {
         self.choose(|choices| change(&mut choices.strokes));
-        self.attempt(self.editor.store(&self.choices.read_untracked().strokes));
+        if !self.is_exercise() {
+            self.attempt(self.editor.store(&self.choices.read_untracked().strokes));
+        }
+    }
+
+    /// Whether the truth is being played with in the tour, which starts afresh and leaves nothing behind.
+    fn is_exercise(self) -> bool {
+        untrack(|| self.twist() == Twist::Editing && self.sample.get().is_some())
     }
 
     /// Gives some frames of the recording on view a class, or none.

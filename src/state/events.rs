@@ -7,11 +7,10 @@ use fallscope_report::Figure;
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::JsValue;
 
-use super::{App, Trail};
+use super::{App, Source, Trail};
 use crate::{
     browser::{assets, download, prefers},
     draw::{canvas, exports},
-    logic::curve::Curve,
     messages::{Command, Event, Scene},
     samples,
 };
@@ -25,7 +24,8 @@ impl App {
                 self.view.write().submission = 0;
                 self.trail.set(None);
                 self.scene.set(None);
-                self.playback.playing.set(is_sample && !prefers("(prefers-reduced-motion: reduce)"));
+                let plays = is_sample || self.capture.is_unsaved.get_untracked();
+                self.playback.playing.set(plays && !prefers("(prefers-reduced-motion: reduce)"));
                 self.restore_edits(identity);
                 self.set_up_lesson();
             }
@@ -40,6 +40,9 @@ impl App {
                     }
                 }
             }),
+            Event::NeedsPoses(waiting) => self.start_capture(Source::Videos, waiting),
+            Event::Live(scene) => self.capture.scene.set(Some(scene.into())),
+            Event::Captured(results) => self.open_captured(results),
             Event::Progress(progress) => self.progress.set(Some(progress)),
             Event::Processor(processor) => self.processor.set(processor),
             Event::Stage(stage) => self.stage.set(stage.into()),
@@ -86,8 +89,6 @@ impl App {
                 self.playback.visit(place.span);
             }
         }
-        let chances = scene.as_ref().and_then(|scene| scene.chances.as_ref());
-        self.curve.set(chances.map(|chances| Curve::new(chances.fall.0.to_vec())));
         self.scene.set(scene);
     }
 

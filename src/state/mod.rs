@@ -1,6 +1,7 @@
 //! What the page knows, as signals, and the ways in which that changes.
 
 mod address;
+mod capture;
 mod editor;
 mod events;
 mod lessons;
@@ -9,13 +10,14 @@ mod tabs;
 
 use std::{collections::VecDeque, sync::Arc};
 
+pub use capture::{Capture, Source};
 pub use editor::Editor;
 use fallscope_models::sights::Sight;
-use fallscope_report::Block;
+use fallscope_report::{Block, Colour};
 use fallscope_score::{Place, Selection};
 use js_sys::Function;
 use leptos::{prelude::*, task::spawn_local};
-pub use lessons::LESSONS;
+pub use lessons::{LESSONS, Twist};
 pub use playback::Playback;
 pub use tabs::Tab;
 use wasm_bindgen::JsValue;
@@ -67,7 +69,8 @@ pub struct App {
     pub processor: RwSignal<Option<Processor>>,
     pub stage: RwSignal<Arc<Stage>>,
     pub scene: RwSignal<Option<Arc<Scene>>>,
-    pub curve: RwSignal<Option<Curve>>,
+    /// The class whose probability is drawn beside that of a fall.
+    pub traced: RwSignal<Option<String>>,
     pub outcome: RwSignal<Outcome>,
     pub sheet: RwSignal<Vec<Block>>,
     pub trail: RwSignal<Option<Trail>>,
@@ -76,6 +79,7 @@ pub struct App {
     pub failure: RwSignal<Option<String>>,
     pub playback: Playback,
     pub editor: Editor,
+    pub capture: Capture,
 }
 
 /// The state, inside any component.
@@ -106,7 +110,7 @@ impl App {
             processor: RwSignal::new(None),
             stage: RwSignal::default(),
             scene: RwSignal::new(None),
-            curve: RwSignal::new(None),
+            traced: RwSignal::new(None),
             outcome: RwSignal::default(),
             sheet: RwSignal::default(),
             trail: RwSignal::new(None),
@@ -115,6 +119,7 @@ impl App {
             failure: RwSignal::new(None),
             playback: Playback::new(),
             editor: Editor::new(),
+            capture: Capture::default(),
         };
         app.follow_address();
         app.keep_address();
@@ -198,6 +203,8 @@ impl App {
         if opening != Opening::Sample {
             self.requested.set_value(None);
         }
+        self.capture.discard();
+        self.capture.is_unsaved.set(false);
         let (sample, _) = (self.requested.get_value(), self.begin());
         self.failure.set(None);
         spawn_local(async move {
@@ -245,6 +252,12 @@ impl App {
     /// The name of the recording on view.
     pub fn recording(self) -> Option<String> {
         self.scene.with(|scene| scene.as_ref().map(|scene| scene.recording.clone()))
+    }
+
+    /// The timeline's curves.
+    pub fn curves(self) -> Vec<(Colour, Curve)> {
+        let chances = |scene: Arc<Scene>| Some(scene.chances.as_ref()?.curves(self.traced.read().as_deref()));
+        self.scene.get().and_then(chances).unwrap_or_default()
     }
 
     /// Goes to the next or the previous fall, or else error, of the recording on view.

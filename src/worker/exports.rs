@@ -1,7 +1,10 @@
 //! The files that the worker writes.
 
-use fallscope_core::{FrameRate, Marks};
-use fallscope_formats::labels::{FRAME_HEADER, write_frame_rows, write_segments};
+use fallscope_core::{FrameRate, LabelSet, Marks, Recording};
+use fallscope_formats::{
+    labels::{FRAME_HEADER, write_frame_rows, write_segments},
+    poses::write,
+};
 use fallscope_pipeline::evaluate::inputs;
 use fallscope_report::{Format, Topic};
 use gloo::file::Blob;
@@ -9,13 +12,25 @@ use gloo::file::Blob;
 use super::{scoring::table, session::Session};
 use crate::{
     logic::edit::safer_csv,
-    messages::{Event, Export, PageFile},
+    messages::{Event, Export, PageFile, PoseFormat},
 };
 
 const NO_SCORES: &str = "There are no scores to save yet.";
 
 fn file(path: String, contents: &[u8]) -> Event {
     Event::File(PageFile { path, blob: Blob::new(contents).into() })
+}
+
+/// A recording as a file, at `stem` with the format's extension.
+pub fn pose_file(stem: &str, recording: Recording, format: PoseFormat) -> Result<PageFile, String> {
+    let (format, extension) = match format {
+        PoseFormat::Npz => (write::Format::Npz, "npz"),
+        PoseFormat::Pickle => (write::Format::Pickle, "pkl"),
+        PoseFormat::Csv => (write::Format::Csv, "csv"),
+    };
+    let (only, mut bytes) = (std::iter::once(Ok(write::Labelled { recording, labels: None })), Vec::new());
+    write::write(format, only, &LabelSet::default(), &[], &mut bytes).map_err(|error| error.to_string())?;
+    Ok(PageFile { path: format!("{stem}.{extension}"), blob: Blob::new(&*bytes).into() })
 }
 
 impl Session {
@@ -31,6 +46,11 @@ impl Session {
                     .try_for_each(|(entry, classes)| write_frame_rows(&entry, classes, &mut bytes))
                     .map_err(|error| error.to_string())?;
                 Ok(file("predictions.csv".into(), &bytes))
+            }
+            Export::Poses(format) => {
+                let index = self.entry().and_then(|entry| entry.poses).ok_or("There are no poses to save.")?;
+                let recording = self.library.load(index).map_err(|error| error.to_string())?;
+                pose_file(&recording.name.clone(), recording, format).map(Event::File)
             }
             Export::Truth => {
                 let truth = Some(self.plain_truth()?)

@@ -3,6 +3,7 @@
 //! Jobs, which can take long, run one after another and pause now and then. The other commands are answered in those
 //! pauses, so no borrow of the [`Session`] may be held across an `await`.
 
+mod capture;
 mod catalogue;
 mod exports;
 mod measure;
@@ -28,7 +29,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use crate::messages::{Command, Event, Measure, Work, pack};
+use crate::messages::{Command, Event, Measure, Step, Work, pack};
 
 /// The longest that a job runs, in milliseconds, before it lets commands in.
 const TURN: f64 = 50.0;
@@ -39,6 +40,7 @@ enum Job {
     /// Goes on with work that waited for a model's file.
     Resume,
     Explain(usize),
+    Capture(Step),
     Measure(Box<Measure>),
 }
 
@@ -101,6 +103,7 @@ fn handle(command: Command) {
     match command {
         Command::Work(number, work) => queue(Job::Work(number, work)),
         Command::Explain(frame) => queue(Job::Explain(frame)),
+        Command::Capture(step) => queue(Job::Capture(step)),
         Command::Measure(request) => queue(Job::Measure(request)),
         Command::Weights(file) => {
             session(|session| session.weights.push(file));
@@ -147,6 +150,7 @@ async fn work() {
                 }
                 Job::Resume => {}
                 Job::Explain(frame) => post(probe::explain(frame).await.map_or_else(Event::Failed, Event::Explained)),
+                Job::Capture(step) => capture::take(step).await.unwrap_or_else(|why| post(Event::Failed(why))),
                 Job::Measure(request) => post(Event::Measured(measure::measure(*request).await)),
             }
         }

@@ -9,8 +9,8 @@ use fallscope_pipeline::{
 };
 use sha2::{Digest, Sha256};
 
-use super::{is_overtaken, models, pause, post, session, session::Session, source::inputs};
-use crate::messages::{Choices, Event, Opening, PageFile, Progress, Work};
+use super::{is_overtaken, models, pause, post, session, session::Session, source::inputs, stage::shows};
+use crate::messages::{Choices, Event, Opening, PageFile, Progress, Waiting, Work};
 
 /// Whether `path` is `place` or lies in that folder or archive.
 fn lies_in(path: &str, place: &str) -> bool {
@@ -75,6 +75,10 @@ pub async fn open(mut new: Vec<PageFile>, how: Opening) {
         return post(Event::Failed(if errors.is_empty() { nothing.into() } else { errors.join("\n") }));
     }
 
+    let videos = session(|session| session.unposed(&library, &new));
+    if !videos.is_empty() {
+        return post(Event::NeedsPoses(Waiting { files: new, how, videos }));
+    }
     if session(|session| session.gives_way(&library, how)) {
         return session(|session| session.replace(files, library, None, how == Opening::Sample));
     }
@@ -101,6 +105,24 @@ async fn reopen(files: Vec<PageFile>) {
 }
 
 impl Session {
+    /// The new videos whose poses have to be estimated: none came with them, and the open ones are not theirs.
+    fn unposed(&self, new: &Library, files: &[PageFile]) -> Vec<PageFile> {
+        if !new.recordings().is_empty() || new.videos().is_empty() || !Roles::guess(new).predictions.is_empty() {
+            return Vec::new();
+        }
+        let open = if self.is_sample { &[] } else { self.library.recordings() };
+        let is_pair = open.len() == 1 && new.videos().len() == 1 && self.library.videos().is_empty();
+        if is_pair || new.videos().iter().any(|video| open.iter().any(|poses| shows(video, poses))) {
+            return Vec::new();
+        }
+        let mut videos: Vec<_> =
+            files.iter().filter(|file| new.videos().iter().any(|video| video.path == file.path)).cloned().collect();
+        // The same video in two formats would give two files of one name.
+        let mut stems = std::collections::HashSet::new();
+        videos.retain(|video| stems.insert(video.stem_path().to_owned()));
+        videos
+    }
+
     /// Whether newly opened files stand on their own, so that the earlier ones go.
     fn gives_way(&self, new: &Library, how: Opening) -> bool {
         let (poses, labels) = (!new.recordings().is_empty(), !new.labels().is_empty());

@@ -1,7 +1,7 @@
 //! The poses of the recording on view.
 
 use fallscope_core::{Recording, Track};
-use fallscope_pipeline::open::{Error, Hints, Library, Person as Followed, RecordingSummary, Setting};
+use fallscope_pipeline::open::{Error, Hints, Input, Library, Person as Followed, RecordingSummary, Setting};
 use fallscope_score::words::counted;
 
 use super::{post, session::Session};
@@ -31,6 +31,12 @@ pub fn load(library: &Library, index: usize, damage: Damage) -> Result<Recording
     Ok(recording)
 }
 
+/// Whether a video is named after a recording, or lies beside its file under the same name.
+pub fn shows(video: &Input, poses: &RecordingSummary) -> bool {
+    let stem = |path: &'_ str| path.rsplit_once('.').map(|(stem, _)| stem.to_owned());
+    poses.name == video.stem() || poses.name == video.name() || stem(&poses.path) == stem(&video.path)
+}
+
 fn facts(summary: &RecordingSummary) -> Vec<String> {
     let stated = |setting| !summary.assumptions.iter().any(|assumed| assumed.setting == setting);
     let facts = [
@@ -58,7 +64,7 @@ impl Session {
         let (library, summary) = (&self.library, &self.library.recordings()[index]);
         let videos = library.videos();
         let alone = videos.first().filter(|_| videos.len() == 1 && library.recordings().len() == 1);
-        let video = videos.iter().find(|video| summary.name == video.stem() || summary.name == video.name()).or(alone);
+        let video = videos.iter().find(|video| shows(video, summary)).or(alone);
         let chosen = match library.hints().person {
             Some(Followed::Rank(rank)) => rank,
             Some(Followed::All) => summary

@@ -15,6 +15,7 @@ function executable(): string {
 }
 
 /** With `webgpu`, a machine without a GPU gets a software adapter. */
-export function launchOptions({ webgpu }: { webgpu: boolean }): LaunchOptions {
-  return { executablePath: executable(), args: [...QUIET, webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"] };
+export function launchOptions({ webgpu, flags = [] }: { webgpu: boolean; flags?: string[] }): LaunchOptions {
+  const args = [...QUIET, ...flags, webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"];
+  return { executablePath: executable(), args };
 }

@@ -1,7 +1,7 @@
 /** The files that tests open, and the command line that they compare with. */
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -9,6 +9,12 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const SAMPLES = join(ROOT, "www/samples/gmdcsa24");
 /** One recording, with the tables of all 23. */
 export const CLIP = ["poses/subject1-fall-15.npy", "recordings.csv", "labels.csv"].map((name) => join(SAMPLES, name));
+
+/** The video that `CLIP`'s poses were found in. It is not in the repository, and tests that need it are skipped without it. */
+export function clipVideo(extension: "mp4" | "webm"): string | undefined {
+  const data = process.env.FALLSCOPE_DATA ?? join(ROOT, "../shared");
+  return [join(data, `corpus/gmdcsa24-mediapipe/video/subject1-fall-15.${extension}`)].find(existsSync);
+}
 
 export const fixture = (path: string): string => join(ROOT, "tests/fixtures", path);
 

@@ -4,9 +4,10 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import sirv from "sirv";
-import { type MemoryFile, ROOT } from "./data.ts";
+import { file, type MemoryFile, ROOT } from "./data.ts";
 
 export const DIST = process.env.FALLSCOPE_DIST ?? join(ROOT, "dist");
 /** The page must work under any path. */
@@ -83,6 +84,35 @@ export class Fallscope {
     await expect(this.timeline).toHaveAttribute("aria-valuenow", String(frame));
   }
 
+  /** Drags in the truth's row, between two shares of its width. */
+  async dragTruth(from: number, to: number): Promise<void> {
+    const box = await this.timeline.boundingBox();
+    if (!box) throw new Error("the timeline is not shown");
+    const rem = await this.page.evaluate(() => Number.parseFloat(getComputedStyle(document.documentElement).fontSize));
+    const at = (share: number): [number, number] => [box.x + 7 * rem + (box.width - 7 * rem) * share, box.y + 2 * rem];
+    await this.page.mouse.move(...at(from));
+    await this.page.mouse.down();
+    await this.page.mouse.move(...at(to));
+    await this.page.mouse.up();
+    await this.idle();
+  }
+
+  /** A short video with nobody in it. */
+  async emptyVideo(name: string): Promise<MemoryFile> {
+    const recorded = await this.page.evaluate(async () => {
+      const canvas = document.createElement("canvas");
+      const painting = setInterval(() => canvas.getContext("2d")?.fillRect(Math.random() * 300, 0, 9, 150), 30);
+      const recorder = new MediaRecorder(canvas.captureStream());
+      const done = new Promise<BlobEvent>((resolve) => recorder.addEventListener("dataavailable", resolve));
+      recorder.start();
+      setTimeout(() => recorder.stop(), 700);
+      const bytes = new Uint8Array(await (await done).data.arrayBuffer());
+      clearInterval(painting);
+      return [...bytes];
+    });
+    return file(name, Buffer.from(recorded));
+  }
+
   /** The bytes of an entry of the export menu. */
   async export(group: string, name: string): Promise<Buffer> {
     await this.press("Export");
@@ -92,6 +122,17 @@ export class Fallscope {
     await this.page.keyboard.press("Escape");
     return bytes;
   }
+}
+
+/** Fails on any serious finding of axe-core, and if the page is wider than its window. */
+export async function expectAccessible(page: Page, state: string): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ preload: false }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(
+    serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+    state,
+  ).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth), state).toBe(page.viewportSize()?.width);
 }
 
 export const test = base.extend<{ app: Fallscope; site: { address: string; close(): void } }>({

@@ -73,18 +73,7 @@ test("another person, or everyone, can be followed", async ({ app }) => {
 
 test("a video beside its poses plays under them, in step", async ({ app, page }) => {
   await app.visit();
-  const recorded = await page.evaluate(async () => {
-    const canvas = document.createElement("canvas");
-    const painting = setInterval(() => canvas.getContext("2d")?.fillRect(Math.random() * 300, 0, 9, 150), 30);
-    const recorder = new MediaRecorder(canvas.captureStream());
-    const done = new Promise<BlobEvent>((resolve) => recorder.addEventListener("dataavailable", resolve));
-    recorder.start();
-    setTimeout(() => recorder.stop(), 1500);
-    const bytes = new Uint8Array(await (await done).data.arrayBuffer());
-    clearInterval(painting);
-    return [...bytes];
-  });
-  await app.open([file("clip.npy", longClip(40)), file("clip.webm", Buffer.from(recorded))]);
+  await app.open([file("clip.npy", longClip(40)), await app.emptyVideo("clip.webm")]);
   const video = page.locator("video");
   await expect(video).toBeVisible();
   for (let frame = 0; frame < 7; frame++) await app.timeline.press("ArrowRight");

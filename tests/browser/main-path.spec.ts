@@ -63,6 +63,18 @@ test("files that are dropped on the page are opened", async ({ app, page }) => {
   await expect(app.macroF1).toHaveText(percent(JSON.parse(evalClip()).macro_f1));
 });
 
+test("a folder that is dragged from the desktop is opened with all that lies in it", async ({ app, context, page }) => {
+  await app.visit("?backend=cpu");
+  const browser = await context.newCDPSession(page);
+  const data = { items: [], files: [SAMPLES], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await browser.send("Input.dispatchDragEvent", { type, x: 600, y: 300, data });
+  }
+  await expect(page.getByRole("heading", { name: "23 recordings" })).toBeVisible();
+  await app.idle();
+  expect(String(await app.export("Report", "JSON"))).toBe(cli("eval", SAMPLES, "--backend", "cpu", "--json"));
+});
+
 test("the policy of both pages refuses other origins", async ({ page, site }) => {
   // The test's own server, under a name that makes it another origin.
   const foreign = site.address.replace("127.0.0.1", "localhost");

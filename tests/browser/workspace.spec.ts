@@ -1,6 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { CLIP, file, lines } from "./data.ts";
-import { expect, test } from "./fallscope.ts";
+import { expect, expectAccessible, test } from "./fallscope.ts";
 
 test("the keyboard steps, finds the fall, and the address keeps the place", async ({ app, page }) => {
   await app.visit("?sample=chair");
@@ -65,13 +64,7 @@ test("edited truth is scored at once, declared, exported, kept and undone", asyn
   await app.visit();
   await app.open(files);
   await app.press("Edit labels");
-  const box = await app.timeline.boundingBox();
-  if (!box) throw new Error("the timeline is not shown");
-  const at = (frame: number): [number, number] => [box.x + 112 + ((box.width - 112) * frame) / 100, box.y + 30];
-  await page.mouse.move(...at(60));
-  await page.mouse.down();
-  await page.mouse.move(...at(70));
-  await page.mouse.up();
+  await app.dragTruth(0.6, 0.7);
   await expect(app.macroF1).toHaveText("100.0");
   expect(String(await app.export("Report", "Markdown"))).toContain("edited labels");
   expect(String(await app.export("Labels", "Truth"))).toContain("truth,70,99,fall");
@@ -136,19 +129,6 @@ test("a label is explained, and damage to the poses is declared and can be undon
   await expect(app.macroF1).toHaveText(score);
 });
 
-test("the tour runs to its end by keyboard", async ({ app, page }) => {
-  await app.visit();
-  await page.keyboard.press("p");
-  for (let step = 2; step <= 7; step++) {
-    await page.keyboard.press("PageDown");
-    await app.idle();
-    await expect(page.getByText(`${step} of 7`)).toBeVisible();
-    await expect(app.macroF1).toBeVisible();
-  }
-  await page.keyboard.press("Escape");
-  await expect(page.getByRole("heading", { name: "23 recordings" })).toBeVisible();
-});
-
 test("each picture is saved as SVG and PNG", async ({ app }) => {
   await app.visit("?sample=chair");
   for (const picture of ["Timeline", "Skeleton strip", "Confusion matrix"]) {
@@ -171,14 +151,7 @@ for (const [colorScheme, width, height] of [
     await app.press("Edit labels");
     for (const tab of await page.getByRole("tab").all()) {
       await tab.click();
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ preload: false }).analyze();
-      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      const name = await tab.innerText();
-      expect(
-        serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-        name,
-      ).toEqual([]);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(width);
+      await expectAccessible(page, await tab.innerText());
     }
   });
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod checks;
+mod estimator;
 mod install;
 mod page;
 mod shell;

@@ -12,6 +12,7 @@ use crate::{
 
 fn trunk(task: &str) -> Result<Command> {
     let tools = Tools::page()?;
+    crate::estimator::gather()?;
     let mut trunk = tools.wasm_command("trunk");
     trunk.args([task, "--locked"]);
     if tools.find("wasm-opt").is_some() {

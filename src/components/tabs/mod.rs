@@ -8,6 +8,7 @@ mod scoring;
 
 use leptos::prelude::*;
 
+pub use self::probe::damage_sliders;
 use crate::state::Tab;
 
 /// What stands before a tab's sections.

@@ -49,17 +49,27 @@ fn drops(Explanation { frame, fps, class, chance, parts, moments }: Explanation)
 }
 
 /// Sliders that make the poses worse.
-pub fn damage() -> AnyView {
-    let form = fields(vec![
-        Field::new("Noise", |c| c.damage.noise.to_string(), |c, text| whole_into(&mut c.damage.noise, text)).slider(30),
+pub fn damage_sliders() -> AnyView {
+    let percent = |value| format!("{value} %");
+    let kept = |skipped| if skipped == 0 { "all".into() } else { format!("1 in {}", skipped + 1) };
+    fields(vec![
+        Field::new("Noise", |c| c.damage.noise.to_string(), |c, text| whole_into(&mut c.damage.noise, text))
+            .slider(0..=30, percent),
         Field::new("Lost joints", |c| c.damage.lost.to_string(), |c, text| whole_into(&mut c.damage.lost, text))
-            .slider(80),
+            .slider(0..=80, percent),
         Field::new(
             "Lower frame rate",
             |c| c.damage.skipped.to_string(),
             |c, text| whole_into(&mut c.damage.skipped, text),
         )
-        .slider(29),
-    ]);
-    part("Make the poses worse", vec![form, hint("The skeleton, the timeline and the scores follow as you drag.")])
+        .slider(0..=29, kept),
+    ])
+}
+
+/// The same under their heading.
+pub fn damage() -> AnyView {
+    part(
+        "Make the poses worse",
+        vec![damage_sliders(), hint("The skeleton, the timeline and the scores follow as you drag.")],
+    )
 }
