@@ -160,8 +160,8 @@ impl Input {
     }
 
     /// A reader of the bytes from the start. It is not buffered.
-    pub fn reader(&self) -> impl io::Read + '_ {
-        rawzip::RangeReader::new(self, 0..self.length)
+    pub fn reader(&self) -> impl io::Read + use<> {
+        rawzip::RangeReader::new(self.clone(), 0..self.length)
     }
 
     fn check_range(&self, offset: u64, length: u64) -> Result<()> {

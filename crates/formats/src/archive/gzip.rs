@@ -24,7 +24,7 @@ impl Gunzip {
     pub fn new(input: &Input) -> Result<Self> {
         input.check_size(limits::BINARY_BYTES)?;
         let start = header_length(input).map_err(|error| error.in_file(&input.path))?;
-        let stream = Stream::new(input.slice(start, input.len() - start)?, Ending::Gzip);
+        let stream = Stream::new(input.slice(start, input.len() - start)?, Ending::Gzip, input.len());
         Ok(Self { input: input.clone(), stream: Some(stream), position: 0 })
     }
 

@@ -6,20 +6,17 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use miniz_oxide::{
-    DataFormat, MZFlush, MZStatus,
-    inflate::stream::{InflateState, inflate},
-};
-
-use super::gzip;
+use super::{gzip, inflater::Inflater};
 use crate::{Error, Input, Result, Source};
 
 /// Bytes inflated at a time.
-const BLOCK: usize = 256 << 10;
+const BLOCK: usize = 128 << 10;
 /// Bytes kept behind the position, so that a short step back costs nothing.
 const HISTORY: usize = 2 << 20;
-/// Bytes between saved states, of 43 KB each: 18 MB for the 3.4 GB SAFER pickle.
+/// The most bytes between saved states, of 47 KB each: 19 MB for the 3.4 GB SAFER pickle.
 const SPACING: u64 = 8 << 20;
+/// The states saved for a smaller archive, so that going back costs as small a share of it.
+const STATES: u64 = 400;
 
 /// What comes after the deflated data.
 #[derive(Clone, Copy)]
@@ -33,7 +30,7 @@ pub enum Ending {
 /// A place in the deflated data from which inflating can go on.
 #[derive(Clone)]
 struct Place {
-    state: Box<InflateState>,
+    state: Inflater,
     consumed: u64,
     produced: u64,
     crc: crc32fast::Hasher,
@@ -42,8 +39,7 @@ struct Place {
 
 impl Place {
     fn new(consumed: u64, produced: u64) -> Self {
-        let (state, crc) = (InflateState::new_boxed(DataFormat::Raw), crc32fast::Hasher::new());
-        Self { state, consumed, produced, crc, ended: false }
+        Self { state: Inflater::new(), consumed, produced, crc: crc32fast::Hasher::new(), ended: false }
     }
 }
 
@@ -52,6 +48,8 @@ pub struct Stream {
     packed: Input,
     ending: Ending,
     saved: Vec<Place>,
+    /// Packed bytes between saved states.
+    spacing: u64,
     /// The place reached, and the bytes that lead up to it.
     live: Option<(Place, Vec<u8>)>,
 }
@@ -61,8 +59,9 @@ fn damaged(offset: u64) -> Error {
 }
 
 impl Stream {
-    pub fn new(packed: Input, ending: Ending) -> Self {
-        Self { packed, ending, saved: Vec::new(), live: None }
+    /// `packed` is all or part of an archive of `archive_bytes`.
+    pub fn new(packed: Input, ending: Ending, archive_bytes: u64) -> Self {
+        Self { packed, ending, saved: Vec::new(), spacing: (archive_bytes / STATES).max(BLOCK as u64), live: None }
     }
 
     /// Inflates one more block. Gives the bytes consumed and produced so far, and whether that is all.
@@ -79,21 +78,21 @@ impl Stream {
         };
         let old = recent.len();
         recent.resize(old + room, 0);
-        let step = inflate(&mut place.state, &packed, &mut recent[old..], MZFlush::None);
-        recent.truncate(old + step.bytes_written);
+        let step = place.state.step(&packed, &mut recent[old..]);
+        recent.truncate(old + step.produced);
         place.crc.update(&recent[old..]);
-        place.consumed += step.bytes_consumed as u64;
-        place.produced += step.bytes_written as u64;
-        match step.status {
-            _ if matches!(self.ending, Ending::Known { length, .. } if place.produced > length) => {
-                return Err(damaged(place.consumed));
-            }
-            Ok(MZStatus::StreamEnd) => self.finish(&mut place)?,
-            Ok(_) if step.bytes_consumed + step.bytes_written > 0 => {}
-            _ if packed.is_empty() => return Err(Error::cut_short(self.packed.len())),
-            _ => return Err(damaged(place.consumed)),
+        place.consumed += step.consumed as u64;
+        place.produced += step.produced as u64;
+        let is_too_long = matches!(self.ending, Ending::Known { length, .. } if place.produced > length);
+        if step.is_damaged || is_too_long {
+            return Err(damaged(place.consumed));
+        } else if step.ended {
+            self.finish(&mut place)?;
+        } else if step.consumed + step.produced == 0 {
+            return Err(Error::cut_short(self.packed.len()));
         }
-        if place.produced >= self.saved.last().map_or(0, |last| last.produced) + SPACING && !place.ended {
+        let (consumed, produced) = self.saved.last().map_or((0, 0), |last| (last.consumed, last.produced));
+        if (place.produced >= produced + SPACING || place.consumed >= consumed + self.spacing) && !place.ended {
             self.saved.push(place.clone());
         }
         let reached = (place.consumed, place.produced, place.ended);
@@ -200,7 +199,7 @@ mod tests {
         let packed = Input::from_bytes("a", miniz_oxide::deflate::compress_to_vec(&plain, 1));
         let (length, streams) = (plain.len() as u64, Arc::default());
         let ending = Ending::Known { crc: crc32fast::hash(&plain), length };
-        let twins = [(); 2].map(|()| Inflated::new(&streams, Stream::new(packed.clone(), ending), length));
+        let twins = [(); 2].map(|()| Inflated::new(&streams, Stream::new(packed.clone(), ending, u64::MAX), length));
         let mut buffer = vec![0; 700_000];
         let end = length - buffer.len() as u64;
         for (twin, offset) in

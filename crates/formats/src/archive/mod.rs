@@ -2,6 +2,7 @@
 
 mod gzip;
 mod inflate;
+mod inflater;
 mod zip;
 
 pub use gzip::{Gunzip, is_gzip};

@@ -64,7 +64,7 @@ fn list(input: &Input) -> Result<Vec<Entry>> {
                 Err(Error::new(format!("{} packed bytes cannot hold the {length} declared", packed.len())))
             }
             CompressionMethod::DEFLATE => {
-                let stream = Stream::new(packed, Ending::Known { crc: record.crc32(), length });
+                let stream = Stream::new(packed, Ending::Known { crc: record.crc32(), length }, input.len());
                 Ok(Input::new(&path, Inflated::new(&streams, stream, length)))
             }
             method => Err(Error::new(format!("compression method {method} is not supported")).remedy("unzip it first")),

@@ -77,7 +77,7 @@ impl Columns {
     }
 
     /// `None` where the rows turn out to be recordings, not frames.
-    pub fn read(&self, file: &File, mut rows: Rows<&[u8]>, format: Format) -> Reading {
+    pub fn read(&self, file: &File, mut rows: Rows, format: Format) -> Reading {
         let (mut labels, mut truth) = (Gathered::default(), Gathered::default());
         let mut given: Vec<GivenProbabilities> = Vec::new();
         for (_, class) in &self.probabilities {

@@ -108,7 +108,7 @@ fn is_ur_fall(row: &Row) -> bool {
         && row.number(2).is_ok_and(|code| code.is_some_and(|code| [-1.0, 0.0, 1.0].contains(&code)))
 }
 
-fn read_ur_fall(file: &File, columns: frame_table::Columns, rows: Rows<&[u8]>) -> Reading {
+fn read_ur_fall(file: &File, columns: frame_table::Columns, rows: Rows) -> Reading {
     let mut found = frame_table::Columns { counts_from_one: true, ..columns }.read(file, rows, Format::UrFall)?;
     if let Some(Content::Labels { annotations, .. }) = found.as_mut().map(|found| &mut found.content) {
         if let Some(code) = annotations

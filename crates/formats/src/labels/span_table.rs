@@ -90,7 +90,7 @@ impl Columns {
     }
 
     /// `rows` may be called twice.
-    pub fn read<'a>(self, file: &File, rows: impl Fn() -> Rows<&'a [u8]>) -> Result<Builder, LabelError> {
+    pub fn read<'a>(self, file: &File, rows: impl Fn() -> Rows<'a>) -> Result<Builder, LabelError> {
         let mut builder = Builder::default();
         let unit = match self.unit {
             Unit::Unstated => self.unit_of(rows(), &mut builder.warnings)?,
@@ -143,7 +143,7 @@ impl Columns {
     }
 
     /// The unit of columns that are only called `start` and `end`: a fraction or a clock time anywhere means seconds.
-    fn unit_of(&self, mut rows: Rows<&[u8]>, warnings: &mut Vec<String>) -> Result<Unit, TableError> {
+    fn unit_of(&self, mut rows: Rows, warnings: &mut Vec<String>) -> Result<Unit, TableError> {
         let mut all_have_points = true;
         while let Some(row) = rows.next_row()? {
             for column in [self.start, self.end()].into_iter().filter(|&column| !row.cell(column).is_empty()) {

@@ -133,6 +133,7 @@ pub(super) struct Detections {
 
 impl Detections {
     /// Notes that the recording reaches `frame`.
+    #[inline]
     pub fn reach(&mut self, frame: u64) -> Result<usize> {
         if frame >= limits::FRAMES as u64 {
             let error = Error::over_limit(format!("a frame is numbered {frame}"), limits::FRAMES);

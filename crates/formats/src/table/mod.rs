@@ -14,8 +14,11 @@
 //! # Ok::<(), fallscope_formats::table::TableError>(())
 //! ```
 
+mod ahead;
+mod block;
 mod number;
 mod preview;
+mod records;
 mod row;
 mod rows;
 mod write;

@@ -48,35 +48,56 @@ pub(super) fn could_group(cell: &str) -> bool {
     }
 }
 
-/// The first `length` bytes of `text` where they are `[-]digits[.digits]`, as nearly every coordinate is.
-/// This reads eight digits at a time, so it declines a number that ends too near the end of `text`.
-#[inline]
-pub(super) fn parse_plain(text: &[u8], length: usize, decimal: Decimal) -> Option<f32> {
+/// Appends each cell's number where it is `[-]digits[.digits]`, as nearly every coordinate is, and otherwise NaN.
+pub(super) fn parse_all(text: &[u8], starts: &[u32], decimal: Decimal, numbers: &mut Vec<f32>) {
+    let mark = if decimal == Decimal::Comma { b',' } else { b'.' };
+    numbers.extend(starts.array_windows().map(|&[start, next]| {
+        let ahead = text[start as usize..].first_chunk();
+        ahead.and_then(|ahead| parse_plain(ahead, (next - start - 1) as usize, mark)).unwrap_or(f32::NAN)
+    }));
+}
+
+/// The number in the first `length` bytes, read eight at a time. It goes by the first 15 digits, and declines a longer
+/// number that has fewer than 13 significant ones among them; an `f32` holds about 7.
+#[inline(always)]
+fn parse_plain(text: &[u8; 25], length: usize, mark: u8) -> Option<f32> {
     const BYTES: u64 = 0x0101_0101_0101_0101;
-    let digits_at = |at: usize| Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?) ^ (BYTES * 0x30));
-    let not_digits = |digits: u64| (digits.wrapping_add(BYTES * 0x76) | digits) & (BYTES * 0x80);
-    let value = |digits: u64| {
-        let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-        f64::from(fours.wrapping_mul(10_000).wrapping_add(fours >> 32) as u32)
-    };
-    let sign = usize::from(*text.first()? == b'-');
-    let whole = digits_at(sign)?;
-    let count = not_digits(whole).trailing_zeros() as usize / 8;
-    let (point, mark) = (sign + count, if decimal == Decimal::Comma { b',' } else { b'.' });
-    if count == 0 || point > length || (point < length && text[point] != mark) {
+    const SCALES: [f64; 8] = [1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0];
+    let sign = usize::from(text[0] == b'-');
+    let length = length.wrapping_sub(sign);
+    if !(1..=24).contains(&length) {
         return None;
     }
-    let (mut number, mut scale, mut at) = (value(whole << (64 - 8 * count)), 1e-8, point + 1);
-    while at < length {
-        let digits = digits_at(at)? & (u64::MAX >> (8 * 8_usize.saturating_sub(length - at)));
-        if not_digits(digits) != 0 {
-            return None;
-        }
-        number += value(digits) * scale;
-        (at, scale) = (at + 8, scale * 1e-8);
+    // Each byte becomes its digit, and those past the end become 0.
+    let word = |at: usize| {
+        let bytes = u64::from_le_bytes(*text[sign + at..].first_chunk().expect("within the array"));
+        (bytes ^ (BYTES * 0x30)) & (u64::MAX >> (8 * (at + 8).saturating_sub(length)))
+    };
+    let not_digits = |digits: u64| (digits.wrapping_add(BYTES * 0x76) | digits) & (BYTES * 0x80);
+    let value = |digits: u64| {
+        let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
+        (fours.wrapping_mul(1 + (10_000 << 32)) >> 32) as i64
+    };
+    let first = word(0);
+    let point = (not_digits(first).trailing_zeros() as usize / 8).min(length);
+    if !(1..8).contains(&point) || (point < length && text[sign + point] != mark) {
+        return None;
     }
-    Some(f32::from_bits((number as f32).to_bits() | (sign as u32) << 31))
+    // The digits before the mark move up into its place.
+    let before = (1 << (8 * point)) - 1;
+    let first = (first & before) << 8 | first & !(before << 8 | 0xff);
+    let (mut strays, mut number) = (not_digits(first), value(first) * 100_000_000);
+    if length > 8 {
+        let second = word(8);
+        strays |= not_digits(second);
+        if length > 16 {
+            strays |= not_digits(word(16)) | u64::from(number < 1_000_000_000_000);
+        }
+        number += value(second);
+    }
+    let number = (number as f64 * (SCALES[point] * 1e-8)) as f32;
+    (strays == 0).then(|| f32::from_bits(number.to_bits() | (sign as u32) << 31))
 }
 
 /// A finite number, or `None` for a cell that says there is none.

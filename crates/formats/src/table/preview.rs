@@ -1,6 +1,6 @@
 //! The first rows of a file, among which a format looks for its header.
 
-use super::{Dialect, Row, Rows, number::Decimal};
+use super::{Dialect, Row, number::Decimal, records::Records};
 
 /// The first rows of a file, split at each delimiter that it may use.
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ impl Preview {
     pub fn of(head: &[u8]) -> Self {
         let is_cut = head.len() >= Self::BYTES;
         let head = &head[..head.len().min(Self::BYTES)];
-        let split_rows = |rows: &Vec<Row>| rows.iter().filter(|row| row.ends.len() > 1).count();
+        let split_rows = |rows: &Vec<Row>| rows.iter().filter(|row| row.len() > 1).count();
         // On a tie the comma comes last, because it is also a decimal mark.
         let mut readings: Vec<_> = [b'\t', b';', b',']
             .into_iter()
@@ -31,14 +31,16 @@ impl Preview {
     }
 
     fn split(head: &[u8], delimiter: u8, is_cut: bool) -> Vec<Row> {
-        let mut reader = Rows::new(head, Dialect { delimiter, decimal: Decimal::Unknown });
-        let mut rows: Vec<Row> = std::iter::from_fn(|| reader.next_lossy()).take(Self::ROWS + 1).collect();
+        let mut records = Records::new(head, Dialect { delimiter, decimal: Decimal::Unknown });
+        // Faults are left to the format that claims the file.
+        let next = || records.advance().ok()?.map(|_| (!records.row.is_filler()).then(|| records.row.clone()));
+        let mut rows: Vec<Row> = std::iter::from_fn(next).flatten().take(Self::ROWS + 1).collect();
         if is_cut || rows.len() > Self::ROWS {
             rows.pop();
         }
         let decimal = match Decimal::shown_by(rows.iter().flat_map(Row::cells)) {
             // Times such as `3,300` show nothing by themselves, but nobody groups thousands in them.
-            Decimal::Unknown if delimiter != b',' && rows.iter().any(|row| row.text.contains(',')) => Decimal::Comma,
+            Decimal::Unknown if delimiter != b',' && rows.iter().any(|row| row.text().contains(',')) => Decimal::Comma,
             shown => shown,
         };
         rows.iter_mut().for_each(|row| row.dialect.decimal = decimal);

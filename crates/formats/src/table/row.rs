@@ -3,7 +3,9 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    Dialect, TableError, excerpt,
+    Dialect, TableError,
+    block::Cells,
+    excerpt,
     number::{self, Decimal, Fault},
     write::unguard,
 };
@@ -14,16 +16,26 @@ pub fn key(name: &str) -> String {
 }
 
 /// A row that is not blank. A cell past its end is empty.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Row {
-    /// The cells, unquoted, with a delimiter between each two.
-    pub(super) text: String,
-    /// Where each cell ends in `text`.
-    pub(super) ends: Vec<usize>,
+    /// Its cells, unquoted, and perhaps those of the rows around it.
+    pub(super) cells: Cells,
+    /// Which of those are its own.
+    pub(super) own: Range<usize>,
     pub(super) line: usize,
     pub(super) dialect: Dialect,
     /// Names the columns in messages.
     pub(super) header: Option<Arc<Row>>,
+}
+
+impl Clone for Row {
+    /// Leaves the other rows' cells behind.
+    fn clone(&self) -> Self {
+        let starts = self.cells.starts[self.own.start..=self.own.end].iter();
+        let starts = starts.map(|start| start - self.cells.starts[self.own.start]).collect();
+        let cells = Cells { text: self.text().to_owned(), starts, floats: Vec::new() };
+        Self { cells, own: 0..self.len(), header: self.header.clone(), ..*self }
+    }
 }
 
 impl Row {
@@ -39,18 +51,43 @@ impl Row {
 
     /// The number of cells up to the last that is not empty.
     pub fn width(&self) -> usize {
-        (0..self.ends.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+        (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// The number of cells, empty ones included.
     #[inline]
-    fn place(&self, column: usize) -> Range<usize> {
-        let Some(&end) = self.ends.get(column) else { return 0..0 };
-        if column == 0 { 0..end } else { self.ends[column - 1] + 1..end }
+    pub(super) fn len(&self) -> usize {
+        self.own.end - self.own.start
+    }
+
+    /// Where some of [`Row::cells`] lie in its text, with the delimiters between them.
+    #[inline]
+    fn place(&self, cells: Range<usize>) -> Range<usize> {
+        self.cells.starts[cells.start] as usize..self.cells.starts[cells.end] as usize - 1
+    }
+
+    /// The cells, with a delimiter between each two.
+    #[inline]
+    pub(super) fn text(&self) -> &str {
+        &self.cells.text[self.place(self.own.clone())]
     }
 
     #[inline]
     fn untrimmed(&self, column: usize) -> &str {
-        &self.text[self.place(column)]
+        let cell = self.own.start + column;
+        if column < self.len() { &self.cells.text[self.place(cell..cell + 1)] } else { "" }
+    }
+
+    /// The cell's number if it is known to be a plain one, and otherwise NaN.
+    #[inline(always)]
+    fn plain(&self, column: usize) -> f32 {
+        self.cells.floats.get(self.own.start + column).filter(|_| column < self.len()).map_or(f32::NAN, |&plain| plain)
+    }
+
+    /// Whether the first cell is known to be a plain number.
+    #[inline]
+    pub(super) fn starts_with_number(&self) -> bool {
+        !self.plain(0).is_nan()
     }
 
     /// A cell, without the spaces around it.
@@ -85,13 +122,23 @@ impl Row {
     }
 
     /// As [`Row::number`], with NaN for `None`, and faster: for coordinates.
-    #[inline]
+    #[inline(always)]
     pub fn float(&self, column: usize) -> Result<f32, TableError> {
-        let cell = self.place(column);
-        match number::parse_plain(&self.text.as_bytes()[cell.start..], cell.len(), self.dialect.decimal) {
-            Some(number) => Ok(number),
-            None => self.unusual_float(column),
+        let plain = self.plain(column);
+        if plain.is_nan() { self.unusual_float(column) } else { Ok(plain) }
+    }
+
+    /// The [`Row::float`] of each of `columns`.
+    #[inline(always)]
+    pub fn floats(&self, columns: &[usize], values: &mut [f32]) -> Result<(), TableError> {
+        let plain = self.cells.floats.get(self.own.clone()).unwrap_or_default();
+        for (value, &column) in values.iter_mut().zip(columns) {
+            *value = match plain.get(column) {
+                Some(&number) if !number.is_nan() => number,
+                _ => self.unusual_float(column)?,
+            };
         }
+        Ok(())
     }
 
     #[inline(never)]
@@ -100,8 +147,22 @@ impl Row {
     }
 
     /// A whole number from 0 up, such as a frame, which must be there. `12.0` is 12.
-    #[inline]
+    #[inline(always)]
     pub fn whole(&self, column: usize) -> Result<u64, TableError> {
+        self.digits(column).map_or_else(|| self.unusual_whole(column), |number| Ok(number.into()))
+    }
+
+    /// The number in a cell that has a few digits and nothing else.
+    #[inline(always)]
+    pub fn digits(&self, column: usize) -> Option<u32> {
+        let cell = self.own.start + column;
+        let digits = &self.cells.text.as_bytes()[(column < self.len()).then(|| self.place(cell..cell + 1))?];
+        let add = |sum: u32, digit: &u8| digit.is_ascii_digit().then(|| 10 * sum + u32::from(digit - b'0'));
+        if matches!(digits.len(), 1..=9) { digits.iter().try_fold(0, add) } else { None }
+    }
+
+    #[inline(never)]
+    fn unusual_whole(&self, column: usize) -> Result<u64, TableError> {
         let cell = self.cell(column);
         if let Ok(number) = cell.parse() {
             return Ok(number);
@@ -146,9 +207,10 @@ impl Row {
     /// Whether the row says nothing: no cell is filled, or it is a `#` comment or the fence of a Markdown block.
     #[inline]
     pub(super) fn is_filler(&self) -> bool {
-        match self.text.as_bytes().first() {
-            Some(b'#' | b'`') => self.width() == 1 && (self.text.starts_with('#') || self.text.starts_with("```")),
-            Some(byte) if byte.is_ascii_graphic() && self.ends[0] > 0 => false,
+        let text = self.text();
+        match text.as_bytes().first() {
+            Some(b'#' | b'`') => self.width() == 1 && (text.starts_with('#') || text.starts_with("```")),
+            Some(byte) if byte.is_ascii_graphic() && !self.untrimmed(0).is_empty() => false,
             _ => self.width() == 0,
         }
     }

@@ -85,6 +85,29 @@ fn rows_longer_than_the_buffers_keep_their_cells_and_lines() {
 }
 
 #[test]
+fn a_table_split_on_several_threads_keeps_its_order_and_lines() {
+    // Quoted line ends, blank lines and both kinds of line end fall on every side of the blocks' edges.
+    let (mut file, mut expected, mut line) = ("frame,x,note\r\n".to_owned(), Vec::new(), 2);
+    for frame in 0..90_000_u32 {
+        let (note, written, lines) = match frame % 7 {
+            0 => ("a\n1,2,é", "\"a\n1,2,é\"\r\n", 2),
+            1 => ("", "\r\n\r\n", 2),
+            _ => ("é", "é\n", 1),
+        };
+        file += &format!("{frame},-{frame}.25,{written}");
+        expected.push((line, u64::from(frame), -(frame as f32) - 0.25, note.to_owned()));
+        line += lines;
+    }
+    let (header, _) = Preview::of(file.as_bytes()).find(|row| row.column(&["note"])).unwrap();
+    let (mut rows, mut found) = (Rows::of_numbers(&crate::Input::from_bytes("a.csv", file), &header, true), Vec::new());
+    while let Some(row) = rows.next_row().unwrap() {
+        found.push((row.line(), row.whole(0).unwrap(), row.float(1).unwrap(), row.cell(2).to_owned()));
+    }
+    assert_eq!(found.iter().zip(&expected).find(|(found, expected)| found != expected), None);
+    assert_eq!(found.len(), expected.len());
+}
+
+#[test]
 fn names_stay_text_and_read_back_unchanged() {
     for (name, cell) in [
         ("walk", "walk"),
@@ -102,16 +125,17 @@ fn names_stay_text_and_read_back_unchanged() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 256, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_fast_reading_of_a_coordinate_agrees_with_the_exact_one(
-        cells in vec("-?[0-9]{0,9}([.,][0-9]{0,20})?(e-2|x|é| )?", 1..20),
+        cells in vec("-?[0-9]{0,9}([.,][0-9]{0,20})?(e-2|x|é| )?|0[.,]0{0,12}[0-9]{1,14}", 1..20),
         decimal in select(&["0.5", "0,5"][..]),
     ) {
         let file = format!("{}\n{}\n", cells.join(";") + ";1", [decimal; 20].join(";"));
-        let preview = Preview::of(file.as_bytes());
-        let (row, ()) = preview.find(|row| (row.delimiter() == b';').then_some(())).unwrap();
+        let (first, ()) = Preview::of(file.as_bytes()).find(|row| (row.delimiter() == b';').then_some(())).unwrap();
+        let mut rows = Rows::of_numbers(&crate::Input::from_bytes("a.csv", file), &first, false);
+        let row = rows.next_row().unwrap().unwrap();
         for column in 0..=cells.len() + 1 {
             let exact = row.number(column).map(|number| number.map_or(f32::NAN, |number| number as f32).to_bits());
             prop_assert_eq!(row.float(column).map(f32::to_bits), exact, "{}", row.cell(column));

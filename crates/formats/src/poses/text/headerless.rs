@@ -1,6 +1,6 @@
 //! A bare table of numbers with one row a frame, as `numpy.savetxt` and pandas write a flattened array.
 
-use super::{Reading, sheet::check_ending, stream};
+use super::{Reading, sheet::check_ending};
 use crate::{
     Array, Input,
     poses::{Clip, PoseFile, npz::looks_like_poses},
@@ -22,8 +22,7 @@ pub fn read(input: &Input, preview: &Preview) -> Reading {
     {
         return Ok(None);
     }
-    let mut rows =
-        if is_header { Rows::below(stream(input), &first) } else { Rows::starting_at(stream(input), &first) };
+    let mut rows = Rows::of_numbers(input, &first, is_header);
     let mut values = Vec::new();
     while let Some(row) = rows.next_row()? {
         if row.width() > columns.end || values.len() as u64 > 4 * input.len() {

@@ -7,8 +7,8 @@ use fallscope_core::Layout;
 use super::{
     Reading,
     columns::{CONFIDENCE, JOINT},
-    sheet::{Place, Sheet, at, check_ending},
-    stream,
+    grid::{Grid, keep_joints},
+    sheet::{Sheet, at, check_ending},
 };
 use crate::{
     Error, Input, Result,
@@ -38,15 +38,6 @@ impl Header {
     }
 }
 
-/// One person in one frame: the joints given, and their numbers.
-struct Pose {
-    place: Place,
-    joints: Vec<u16>,
-    /// One more than the highest of `joints`.
-    reach: u16,
-    values: Vec<f32>,
-}
-
 /// The joints that the file has named so far. Those that it numbers keep their numbers.
 #[derive(Default)]
 struct Joints {
@@ -54,12 +45,24 @@ struct Joints {
     indices: HashMap<String, usize>,
     /// Whether each index has been seen.
     seen: Vec<bool>,
+    latest: usize,
 }
 
 impl Joints {
-    /// The joint that `cell`, which is in `column` of `row`, stands for.
-    fn index(&mut self, cell: &str, row: &Row, column: usize) -> Result<usize> {
-        let index = if let Ok(index) = cell.parse() {
+    /// The joint that a row's `column` stands for.
+    #[inline(always)]
+    fn index(&mut self, row: &Row, column: usize) -> Result<usize> {
+        match row.digits(column) {
+            Some(index) if self.seen.get(index as usize) == Some(&true) => Ok(index as usize),
+            _ => self.look_up(row, column),
+        }
+    }
+
+    fn look_up(&mut self, row: &Row, column: usize) -> Result<usize> {
+        let cell = row.cell(column);
+        let index = if let Some(next) = self.next_named(cell) {
+            next
+        } else if let Ok(index) = cell.parse() {
             index
         } else if cell.starts_with(|c: char| c.is_ascii_digit()) || cell.is_empty() {
             row.whole(column)?.min(JOINTS as u64) as usize
@@ -74,8 +77,14 @@ impl Joints {
             return Err(row.expected(column, &format!("one of at most {JOINTS} joints")).into());
         }
         self.seen.resize(self.seen.len().max(index + 1), false);
-        self.seen[index] = true;
+        (self.seen[index], self.latest) = (true, index);
         Ok(index)
+    }
+
+    /// The joint after the latest, if this is its name, as it is in nearly every row of a file that names them.
+    fn next_named(&self, cell: &str) -> Option<usize> {
+        let next = if self.latest + 1 < self.names.len() { self.latest + 1 } else { 0 };
+        (self.names.get(next)? == cell).then_some(next)
     }
 
     /// The index of the first joint, and the number of joints. MediaPipe exports can leave landmarks out altogether.
@@ -92,61 +101,36 @@ impl Joints {
 
 pub fn read(input: &Input, preview: &Preview) -> Reading {
     let Some((header_row, header)) = preview.find(Header::of) else { return Ok(None) };
-    let (mut sheet, mut rows) = (Sheet::new(&header_row), Rows::below(stream(input), &header_row));
-    let (mut joints, mut poses, mut latest) = (Joints::default(), Vec::<Pose>::new(), HashMap::new());
-    let (channels, mut current) = (header.channels.len(), 0);
+    let (mut sheet, mut rows) = (Sheet::new(&header_row), Rows::of_numbers(input, &header_row, true));
+    let (mut joints, mut grids, mut poses) = (Joints::default(), Vec::<Grid>::new(), 0);
+    let (channels, mut values) = (header.channels.len(), [0.0; 4]);
+    let check_density = |poses: usize, joints: usize| match poses as u64 * joints as u64 > 4 * input.len() {
+        true => Err(at(&header_row, Error::new(format!("most frames have almost none of the {joints} joints")))),
+        false => Ok(()),
+    };
     while let Some(row) = rows.next_row()? {
         let place = sheet.place(row)?;
-        let cell = row.cell(header.joint);
-        if cell.is_empty() && row.cell(header.channels[0]).is_empty() {
+        let is_blank = |column| row.digits(column).is_none() && row.cell(column).is_empty();
+        if is_blank(header.joint) && is_blank(header.channels[0]) {
             continue;
         }
-        let joint = joints.index(cell, row, header.joint)? as u16;
-        let mut values = [0.0; 4];
-        for (value, &column) in values.iter_mut().zip(&header.channels) {
-            *value = row.float(column)?;
+        let joint = joints.index(row, header.joint)?;
+        row.floats(&header.channels, &mut values)?;
+        check_density(poses, joints.seen.len())?;
+        if place.recording >= grids.len() {
+            grids.resize_with(place.recording + 1, Grid::default);
         }
-        if poses.get(current).is_none_or(|pose| pose.place != place) {
-            current = *latest.entry(place).or_insert(poses.len());
-        }
-        // A joint that comes again is a repeated row if it is the same, and otherwise another person's.
-        if let Some((pose, earlier)) = poses
-            .get(current)
-            .filter(|pose| joint < pose.reach)
-            .and_then(|pose| Some((pose, pose.joints.iter().position(|&own| own == joint)?)))
-        {
-            if pose.values[earlier * channels..][..2].iter().zip(values).all(|(a, b)| *a == b && *a != 0.0) {
-                continue;
-            }
-            current = poses.len();
-            latest.insert(place, current);
-        }
-        if current == poses.len() {
-            let usual = poses.last().map_or(0, |pose| pose.joints.len());
-            poses.push(Pose {
-                place,
-                reach: 0,
-                joints: Vec::with_capacity(usual),
-                values: Vec::with_capacity(usual * channels),
-            });
-        }
-        let pose = &mut poses[current];
-        pose.reach = pose.reach.max(joint + 1);
-        pose.joints.push(joint);
-        pose.values.extend(values.into_iter().take(channels));
+        let detections = &mut sheet.parts[place.recording].detections;
+        poses -= detections.sightings.len();
+        grids[place.recording].put(detections, place, joint, &values[..channels]);
+        poses += detections.sightings.len();
     }
     check_ending(input, &header_row)?;
 
     let (first, count) = joints.range(key(header_row.cell(header.joint)).starts_with("landmark"));
-    if poses.len() as u64 * count as u64 > 4 * input.len() {
-        return Err(at(&header_row, Error::new(format!("most frames have almost none of the {count} joints"))));
-    }
-    for pose in poses {
-        let mut values = vec![f32::NAN; count * channels];
-        for (&joint, given) in pose.joints.iter().zip(pose.values.chunks_exact(channels)) {
-            values[(usize::from(joint) - first) * channels..][..channels].copy_from_slice(given);
-        }
-        sheet.parts[pose.place.recording].detections.push(pose.place.frame, pose.place.person, channels, &values)?;
+    check_density(poses, count)?;
+    for part in sheet.parts.iter_mut().filter(|part| !part.detections.sightings.is_empty()) {
+        keep_joints(&mut part.detections, first, count);
     }
     let mut stated = Stated { third_is_z: header.has_z, ..Stated::default() };
     stated.third = (channels == 3 && !header.has_z).then_some(Third::Confidence);

@@ -3,6 +3,7 @@
 mod bvh;
 mod columns;
 mod deeplabcut;
+mod grid;
 mod headerless;
 mod json;
 mod json_person;
@@ -14,8 +15,6 @@ mod timing;
 mod tst;
 mod ultralytics;
 mod wide;
-
-use std::io::{BufReader, Read};
 
 use fallscope_core::limits;
 
@@ -91,9 +90,4 @@ pub fn read_table(input: &Input) -> Reading {
     let readers: [fn(&Input, &Preview) -> Reading; 5] =
         [deeplabcut::read, wide::read, long::read, tst::read, headerless::read];
     readers.iter().find_map(|read| read(input, &preview).transpose()).transpose()
-}
-
-/// The file in reads that are few, since each is dear in a browser, and that still fit the processor's cache.
-fn stream(input: &Input) -> impl Read {
-    BufReader::with_capacity(input.len().min(256 << 10) as usize, input.reader())
 }

@@ -48,6 +48,7 @@ pub struct Sheet {
     names: HashMap<String, usize>,
     current: usize,
     people: HashMap<String, u64>,
+    last_person: (String, u64),
     classes: LabelSet,
     /// The last label and its class, since most rows repeat it.
     last_label: (String, Option<ClassId>),
@@ -73,9 +74,10 @@ impl Sheet {
     }
 
     /// Reads the row's place, and notes its time and label.
+    #[inline(always)]
     pub fn place(&mut self, row: &Row) -> Result<Place> {
         let name = self.recording.map_or("", |column| row.name(column));
-        if self.parts.get(self.current).is_none_or(|part| part.name != name) {
+        if self.parts.get(self.current).is_none_or(|part| self.recording.is_some() && part.name != name) {
             self.enter(name, row)?;
         }
         let part = &mut self.parts[self.current];
@@ -100,11 +102,16 @@ impl Sheet {
             }
             part.labels.extend(self.last_label.1.map(|class| (frame, class)));
         }
-        let person = self.person.map(|column| row.cell(column)).filter(|cell| !cell.is_empty()).map(|cell| {
+        let person = self.person.map(|column| row.cell(column)).filter(|cell| !cell.is_empty());
+        Ok(Place { recording: self.current, frame, person: person.map(|cell| self.number_of(cell)) })
+    }
+
+    fn number_of(&mut self, person: &str) -> u64 {
+        if self.last_person.0 != person {
             let next = self.people.len() as u64;
-            self.people.get(cell).copied().unwrap_or_else(|| *self.people.entry(cell.to_owned()).or_insert(next))
-        });
-        Ok(Place { recording: self.current, frame, person })
+            self.last_person = (person.to_owned(), *self.people.entry(person.to_owned()).or_insert(next));
+        }
+        self.last_person.1
     }
 
     fn enter(&mut self, name: &str, row: &Row) -> Result<()> {

@@ -3,7 +3,7 @@
 
 use fallscope_core::{FrameRate, Layout};
 
-use super::{Reading, sheet::at, stream};
+use super::{Reading, sheet::at};
 use crate::{
     Error, Input,
     poses::{Clip, Detections, PoseFile, Stated, Third, Units, Up},
@@ -26,7 +26,7 @@ pub fn read(input: &Input, preview: &Preview) -> Reading {
     let Some((absent, ())) = preview.find(|row| is_absent(row).then_some(())) else { return Ok(None) };
     let first = preview.above(&absent).iter().find(|row| is_joint(row)).unwrap_or(&absent);
 
-    let (mut rows, mut detections) = (Rows::starting_at(stream(input), first), Detections::default());
+    let (mut rows, mut detections) = (Rows::of_numbers(input, first, false), Detections::default());
     let (mut count, mut body) = (0, Vec::new());
     while let Some(row) = rows.next_row()? {
         let state = row.number(3)?.ok_or_else(|| row.expected(3, "a tracking state"))? as f32;

@@ -6,7 +6,6 @@ use super::{
     Reading,
     columns::CONFIDENCE,
     sheet::{Sheet, at, check_ending},
-    stream,
 };
 use crate::{
     Input, Result,
@@ -88,16 +87,13 @@ pub fn read_rows(
     mut sheet: Sheet,
     people: &[Columns],
 ) -> Result<PoseFile> {
-    let (mut rows, mut values) = (Rows::below(stream(input), header), Vec::new());
+    let (mut rows, mut values) = (Rows::of_numbers(input, header, true), vec![0.0; people[0].places.len()]);
     let (mut last_row, channels) = (None, people[0].channels());
     while let Some(row) = rows.next_row()? {
         let place = sheet.place(row)?;
         let detections = &mut sheet.parts[place.recording].detections;
         for (slot, person) in (0..).zip(people) {
-            values.clear();
-            for &column in &person.places {
-                values.push(row.float(column)?);
-            }
+            row.floats(&person.places, &mut values)?;
             let id = if people.len() > 1 { Some(slot) } else { place.person };
             let bits = |value: &f32| value.to_bits();
             let is_repeat =
