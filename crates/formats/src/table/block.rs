@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{Dialect, number};
+use super::{Dialect, plain};
 
 /// Cells in a row of text.
 #[derive(Clone, Debug, Default)]
@@ -81,7 +81,7 @@ impl Block {
         find_cells(bytes, dialect.delimiter, starts, &mut self.lines);
         floats.clear();
         if numeric {
-            number::parse_all(bytes, starts, dialect.decimal, floats);
+            plain::parse_all(bytes, starts, dialect.decimal, floats);
         }
         self
     }
@@ -123,7 +123,8 @@ fn find_cells(bytes: &[u8], delimiter: u8, starts: &mut Vec<u32>, lines: &mut Ve
 /// One bit for each byte that is `wanted`.
 #[inline(always)]
 fn bits_of(chunk: &[u8; 64], wanted: u8) -> u64 {
-    let bits =
-        |sixteen: &[u8; 16]| u64::from(wide::u8x16::new(*sixteen).simd_eq(wide::u8x16::splat(wanted)).to_bitmask());
+    let bits = |sixteen: &[u8; 16]| {
+        u64::from(wide::u8x16::from_array(*sixteen).simd_eq(wide::u8x16::splat(wanted)).to_bitmask())
+    };
     chunk.as_chunks().0.iter().rev().fold(0, |mask, sixteen| mask << 16 | bits(sixteen))
 }

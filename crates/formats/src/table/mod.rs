@@ -17,6 +17,7 @@
 mod ahead;
 mod block;
 mod number;
+mod plain;
 mod preview;
 mod records;
 mod row;

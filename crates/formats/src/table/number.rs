@@ -48,58 +48,6 @@ pub(super) fn could_group(cell: &str) -> bool {
     }
 }
 
-/// Appends each cell's number where it is `[-]digits[.digits]`, as nearly every coordinate is, and otherwise NaN.
-pub(super) fn parse_all(text: &[u8], starts: &[u32], decimal: Decimal, numbers: &mut Vec<f32>) {
-    let mark = if decimal == Decimal::Comma { b',' } else { b'.' };
-    numbers.extend(starts.array_windows().map(|&[start, next]| {
-        let ahead = text[start as usize..].first_chunk();
-        ahead.and_then(|ahead| parse_plain(ahead, (next - start - 1) as usize, mark)).unwrap_or(f32::NAN)
-    }));
-}
-
-/// The number in the first `length` bytes, read eight at a time. It goes by the first 15 digits, and declines a longer
-/// number that has fewer than 13 significant ones among them; an `f32` holds about 7.
-#[inline(always)]
-fn parse_plain(text: &[u8; 25], length: usize, mark: u8) -> Option<f32> {
-    const BYTES: u64 = 0x0101_0101_0101_0101;
-    const SCALES: [f64; 8] = [1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0];
-    let sign = usize::from(text[0] == b'-');
-    let length = length.wrapping_sub(sign);
-    if !(1..=24).contains(&length) {
-        return None;
-    }
-    // Each byte becomes its digit, and those past the end become 0.
-    let word = |at: usize| {
-        let bytes = u64::from_le_bytes(*text[sign + at..].first_chunk().expect("within the array"));
-        (bytes ^ (BYTES * 0x30)) & (u64::MAX >> (8 * (at + 8).saturating_sub(length)))
-    };
-    let not_digits = |digits: u64| (digits.wrapping_add(BYTES * 0x76) | digits) & (BYTES * 0x80);
-    let value = |digits: u64| {
-        let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
-        (fours.wrapping_mul(1 + (10_000 << 32)) >> 32) as i64
-    };
-    let first = word(0);
-    let point = (not_digits(first).trailing_zeros() as usize / 8).min(length);
-    if !(1..8).contains(&point) || (point < length && text[sign + point] != mark) {
-        return None;
-    }
-    // The digits before the mark move up into its place.
-    let before = (1 << (8 * point)) - 1;
-    let first = (first & before) << 8 | first & !(before << 8 | 0xff);
-    let (mut strays, mut number) = (not_digits(first), value(first) * 100_000_000);
-    if length > 8 {
-        let second = word(8);
-        strays |= not_digits(second);
-        if length > 16 {
-            strays |= not_digits(word(16)) | u64::from(number < 1_000_000_000_000);
-        }
-        number += value(second);
-    }
-    let number = (number as f64 * (SCALES[point] * 1e-8)) as f32;
-    (strays == 0).then(|| f32::from_bits(number.to_bits() | (sign as u32) << 31))
-}
-
 /// A finite number, or `None` for a cell that says there is none.
 #[inline]
 pub(super) fn parse(cell: &str, decimal: Decimal) -> Result<Option<f64>, Fault> {

@@ -74,14 +74,18 @@ impl Row {
 
     #[inline]
     fn untrimmed(&self, column: usize) -> &str {
-        let cell = self.own.start + column;
+        let cell = self.own.start.wrapping_add(column);
         if column < self.len() { &self.cells.text[self.place(cell..cell + 1)] } else { "" }
     }
 
     /// The cell's number if it is known to be a plain one, and otherwise NaN.
     #[inline(always)]
     fn plain(&self, column: usize) -> f32 {
-        self.cells.floats.get(self.own.start + column).filter(|_| column < self.len()).map_or(f32::NAN, |&plain| plain)
+        self.cells
+            .floats
+            .get(self.own.start.wrapping_add(column))
+            .filter(|_| column < self.len())
+            .map_or(f32::NAN, |&plain| plain)
     }
 
     /// Whether the first cell is known to be a plain number.
@@ -155,7 +159,7 @@ impl Row {
     /// The number in a cell that has a few digits and nothing else.
     #[inline(always)]
     pub fn digits(&self, column: usize) -> Option<u32> {
-        let cell = self.own.start + column;
+        let cell = self.own.start.wrapping_add(column);
         let digits = &self.cells.text.as_bytes()[(column < self.len()).then(|| self.place(cell..cell + 1))?];
         let add = |sum: u32, digit: &u8| digit.is_ascii_digit().then(|| 10 * sum + u32::from(digit - b'0'));
         if matches!(digits.len(), 1..=9) { digits.iter().try_fold(0, add) } else { None }

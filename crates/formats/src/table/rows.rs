@@ -2,7 +2,7 @@
 
 use std::{io::Read, sync::Arc};
 
-use super::{Dialect, Row, TableError, records::Records};
+use super::{Row, TableError, records::Records};
 use crate::Input;
 
 /// The rows of a table, but for blank ones, comments, repeats of the header, a first row of units and a last of totals.
