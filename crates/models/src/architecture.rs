@@ -112,6 +112,7 @@ impl Architecture {
             Self::MotionAgFormer(network) => network.frames,
             Self::Tcn(network) => network.window(),
             Self::ActivityMap(_) => activity_map::SIDE,
+            Self::StGcnPp(sizes) | Self::DgStGcn(sizes) | Self::MsG3d(sizes) => sizes.frames,
             _ => WINDOW,
         }
     }
@@ -169,6 +170,9 @@ impl Architecture {
             within("window", network.frames, 2, 1024, 1)?;
             network.convs.iter().chain([&network.hidden]).try_for_each(|&size| width(size, 1, 1))
         };
+        // Their length is halved twice.
+        let skeleton =
+            |sizes: &Skeleton, factor| width(sizes.width, 6, factor).and(within("window", sizes.frames, 4, 1024, 4));
         if let Some(visual) = self.visual_input() {
             width(visual.width, 1, 1)?;
             if let Rows::Spaced(count) = visual.rows {
@@ -181,9 +185,9 @@ impl Architecture {
                 network.dilations.iter().try_for_each(|&dilation| within("dilation", dilation, 1, 256, 1))
             }
             Self::Cnn1d(network) => cnn1d(network),
-            Self::StGcnPp(sizes) => width(sizes.width, 6, 1),
-            Self::DgStGcn(sizes) => width(sizes.width, 6, gcn::GROUPS),
-            Self::MsG3d(sizes) => width(sizes.width, 6, 6),
+            Self::StGcnPp(sizes) => skeleton(sizes, 1),
+            Self::DgStGcn(sizes) => skeleton(sizes, gcn::GROUPS),
+            Self::MsG3d(sizes) => skeleton(sizes, 6),
             Self::PoseC3d(network) => width(network.width, 1, 1).and(network.blocks.into_iter().try_for_each(depth)),
             Self::MeanPool(_) => Ok(()),
             Self::ActivityMap(network) => {

@@ -5,6 +5,7 @@ use fallscope_graph::Weights;
 use crate::{
     Architecture, Error,
     networks::{
+        WINDOW,
         cnn1d::{Channels, Cnn1d},
         fusion::{Fusion, Method},
         motionagformer::MotionAgFormer,
@@ -90,7 +91,7 @@ pub(crate) fn is_unused(key: &str) -> bool {
 fn skeleton(shapes: &Shapes<'_>, unseen: &mut dyn Unseen, family: fn(Skeleton) -> Architecture) -> Found {
     let width = shapes.length("cls_head.fc_cls.weight", 1)? / 4;
     Ok((
-        family(Skeleton { width, dims: unseen.dims(), second_person: true }),
+        family(Skeleton { width, dims: unseen.dims(), second_person: true, frames: WINDOW }),
         shapes.length("cls_head.fc_cls.weight", 0)?,
     ))
 }

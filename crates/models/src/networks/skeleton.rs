@@ -46,6 +46,13 @@ pub struct Skeleton {
     pub dims: Dims,
     /// Whether an empty second person is averaged in, as in the benchmark's checkpoints.
     pub second_person: bool,
+    /// Frames that it sees at once.
+    #[serde(default = "benchmarks_window")]
+    pub frames: usize,
+}
+
+fn benchmarks_window() -> usize {
+    WINDOW
 }
 
 /// Taps along time alone, for a (t, v, c) value.
@@ -78,17 +85,17 @@ impl Skeleton {
         own_norms: bool,
         backbone: impl Fn(Value<'g>) -> Value<'g>,
     ) -> Value<'g> {
-        let (shape, count) = ([WINDOW, JOINTS, 3], 1 + usize::from(self.second_person));
+        let (shape, count) = ([self.frames, JOINTS, 3], 1 + usize::from(self.second_person));
         let people = match form {
             Form::Sliding => vec![graph.input("poses", &shape), graph.constant(Tensor::filled(&shape, 0.0))],
             Form::Reference => {
-                let all = graph.input("poses", &[count, WINDOW, JOINTS, 3]);
+                let all = graph.input("poses", &[count, self.frames, JOINTS, 3]);
                 (0..count).map(|person| all.slice(0, person..person + 1)).collect()
             }
         };
         let features = people[..count].iter().enumerate().map(|(person, x)| {
             let (part, parts) = if own_norms { (person, count) } else { (0, 1) };
-            let x = x.reshape(&[WINDOW, JOINTS * 3]).batch_norm_part("backbone.data_bn", part, parts);
+            let x = x.reshape(&[self.frames, JOINTS * 3]).batch_norm_part("backbone.data_bn", part, parts);
             backbone(x.reshape(&shape)).channel_means()
         });
         let pooled = features.reduce(|first, second| (first + second) * 0.5).expect("one person at least");
