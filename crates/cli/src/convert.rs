@@ -17,6 +17,10 @@ use crate::{input::InputArgs, inspect::report_errors, output::write_whole};
 
 /// Write poses, and any labels given with them, as a pickle, .npz, CSV or dataset folder
 #[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fallscope convert openpose/ --fps 25 --out walk.pkl
+  fallscope convert walk.bvh --joints coco17 --out walk.csv")]
 pub struct Args {
     /// Files, folders or zips
     #[arg(required = true, value_name = "PATH")]

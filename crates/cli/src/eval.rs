@@ -13,6 +13,10 @@ use crate::{
 
 /// Label pose files and score the labels against the truth
 #[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fallscope eval walk.npy --truth labels.csv --html report.html
+  fallscope eval dataset/ --model cnn1d --json")]
 pub struct Args {
     /// The truth: a file, folder or zip. Without it, the labels that come with the poses are used
     #[arg(long, value_name = "PATH")]

@@ -13,6 +13,9 @@ use crate::{
 
 /// Write a model's network as ONNX
 #[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Example:
+  fallscope export --model cnn1d --onnx cnn1d.onnx")]
 pub struct Args {
     /// The file to write. Its batch axis is dynamic, and its output is the logits
     #[arg(long, value_name = "FILE")]

@@ -13,6 +13,10 @@ use crate::{complain, input::InputArgs};
 
 /// Say what files are and what they hold
 #[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fallscope inspect poses/
+  fallscope inspect walk.json --fps 30 --json")]
 pub struct Args {
     /// Files, folders or zips
     #[arg(required = true, value_name = "PATH")]

@@ -1,5 +1,6 @@
 //! Label pose files frame by frame, and score the labels.
 
+mod completions;
 mod convert;
 mod eval;
 mod export;
@@ -39,6 +40,7 @@ enum Command {
     Models(models::Args),
     Convert(convert::Args),
     Export(export::Args),
+    Completions(completions::Args),
     #[command(hide = true)]
     Measure(Box<measure::Args>),
 }
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         Command::Models(args) => models::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Completions(args) => completions::run(&args),
         Command::Measure(args) => measure::run(&args),
     };
     outcome.unwrap_or_else(|error| {

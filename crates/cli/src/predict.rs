@@ -22,6 +22,10 @@ use crate::{
 
 /// Label each frame of pose files
 #[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fallscope predict walk.npy --fps 30 --size 1280x720 --out labels.csv
+  fallscope predict data.pkl --model CNN1D_kp.pt --protocol safer --out result.pkl")]
 pub struct Args {
     /// `safer` or `imvia` for the benchmark's rows, one a window, in place of one a frame
     #[arg(long, value_name = "P", default_value_t)]

@@ -19,6 +19,9 @@ use crate::output::write_whole;
 /// Score pose estimators on COCO keypoint files: OKS AP, and PCK for each body part
 #[derive(clap::Args, Debug)]
 #[command(mut_arg("show", |arg| arg.hide(true)), mut_arg("errors", |arg| arg.hide(true)))]
+#[command(after_help = "\
+Example:
+  fallscope keypoints --pred results.json --truth person_keypoints.json")]
 pub struct Args {
     /// The estimators' results: JSON files, or folders of them
     #[arg(long, value_name = "PATH", num_args = 1.., required = true)]

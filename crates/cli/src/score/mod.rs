@@ -18,6 +18,10 @@ use crate::input::InputArgs;
 
 /// Score predictions against the truth
 #[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fallscope score --pred labels.csv --truth truth.csv
+  fallscope score --pred results/ --truth groundTruth/ --protocol ms-tcn")]
 pub struct Args {
     /// The predictions: files, folders or zips. Those with the same recordings are rival submissions. Without any, the
     /// truth's classes are described

@@ -1,6 +1,7 @@
 //! The command line, run as a user runs it.
 
 mod files;
+mod help;
 mod keypoints;
 mod predict;
 mod score;
