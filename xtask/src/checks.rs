@@ -2,7 +2,7 @@
 
 use std::env;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use crate::{
@@ -33,6 +33,8 @@ pub enum Language {
     Typescript,
     /// ruff and mypy
     Python,
+    /// actionlint
+    Workflows,
 }
 
 /// Runs one group of tests, or all.
@@ -74,10 +76,19 @@ pub fn lint(only: Option<Language>) -> Result<()> {
     if wanted(Language::Python) {
         lint_python()?;
     }
+    if wanted(Language::Workflows) {
+        lint_workflows()?;
+    }
     if wanted(Language::Rust) {
         lint_rust()?;
     }
     Ok(())
+}
+
+fn lint_workflows() -> Result<()> {
+    let installed = || install::conda("actionlint", &["actionlint"]).map(|folder| folder.join("actionlint"));
+    let actionlint = which::which("actionlint").or_else(|_| installed()).context("install actionlint")?;
+    command(actionlint).arg(".github/workflows/pages.yml").run()
 }
 
 fn lint_python() -> Result<()> {

@@ -4,6 +4,8 @@ mod bench;
 mod checks;
 mod estimator;
 mod install;
+mod notices;
+mod package;
 mod page;
 mod shell;
 mod single_file;
@@ -28,6 +30,8 @@ enum Task {
     },
     /// Write dist/ (the page, and fallscope.html for offline use) and target/release/fallscope
     Build,
+    /// Build, and write the site, the single HTML file and the command-line tool's archive to packages/
+    Package,
     /// Run the tests
     Test {
         /// Only these
@@ -51,6 +55,10 @@ fn main() -> Result<()> {
         Task::Build => {
             page::build()?;
             build_cli().map(drop)
+        }
+        Task::Package => {
+            page::build()?;
+            package::write(&build_cli()?)
         }
         Task::Test { part, slow } => checks::test(part, slow),
         Task::Lint { language } => checks::lint(language),

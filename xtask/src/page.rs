@@ -26,7 +26,8 @@ fn trunk(task: &str) -> Result<Command> {
 /// Writes `dist/`.
 pub fn build() -> Result<()> {
     trunk("build")?.arg("--release").run()?;
-    single_file::write(&root().join("dist"))
+    single_file::write(&root().join("dist"))?;
+    crate::notices::add_to_page(&root().join("dist"))
 }
 
 /// Serves the page until interrupted.
