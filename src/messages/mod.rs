@@ -227,6 +227,8 @@ pub struct Processor {
     pub frames_a_second: Option<f64>,
     /// What had to be decided about the first model.
     pub settings: Vec<String>,
+    /// What its file says of it, by topic.
+    pub card: Vec<(String, String)>,
 }
 
 /// What the stage shows of a recording.

@@ -19,7 +19,7 @@ pub enum Kind {
 /// A model that is ready to run.
 pub struct Loaded {
     pub predictor: Predictor,
-    /// What its file says of it, and what it left unsaid as that was decided.
+    /// What its file left unsaid, as that was decided.
     pub settings: Vec<String>,
 }
 
@@ -83,16 +83,7 @@ pub async fn load(id: &str, library: &Library, weights: &[PageFile], choices: &C
         if let Some(lifter) = of_kind(library, Kind::Lifter).next() {
             predictor = predictor.with_lifter(&open_checkpoint(lifter, &[], Stated::default())?.model).await?;
         }
-        let card = predictor.card();
-        let about = format!("{}: {}, {} classes", card.name, card.architecture, card.classes.len());
-        let described =
-            card.about.iter().filter(|(topic, _)| ["summary", "data", "limits", "licence"].contains(&topic.as_str()));
-        let decided = opened.settings.iter().map(ToString::to_string);
-        let settings = [about]
-            .into_iter()
-            .chain(decided)
-            .chain(described.map(|(topic, text)| format!("{topic}: {text}")))
-            .collect();
+        let settings = opened.settings.iter().map(ToString::to_string).collect();
         Ok(Rc::new(Loaded { predictor, settings }))
     };
     compile.await.map_err(|error: fallscope_pipeline::predict::Error| error.to_string())

@@ -193,6 +193,7 @@ impl Pass<'_> {
             fallback: backend.fallback().map(Into::into),
             frames_a_second: (self.done > 0.0 && self.computing > 0.0).then(|| self.done / self.computing * 1000.0),
             settings: self.loaded.settings.clone(),
+            card: self.loaded.predictor.card().topics(),
         })));
     }
 }

@@ -40,6 +40,16 @@ impl Card {
         self.architecture.frames() * self.stride
     }
 
+    /// What it is and all that is said of it, by topic, in the order in which a reader wants it.
+    pub fn topics(&self) -> Vec<(String, String)> {
+        let network = format!("{}, with the classes {}", self.architecture, self.classes.names().join(", "));
+        const FIRST: [&str; 3] = ["summary", "scores", "limits"];
+        let rank = |topic: &str| FIRST.iter().position(|start| topic.starts_with(start)).unwrap_or(FIRST.len());
+        let of_rank = |wanted| self.about.iter().filter(move |(topic, _)| rank(topic) == wanted);
+        let about = (0..=FIRST.len()).flat_map(of_rank).map(|(topic, text)| (topic.clone(), text.clone()));
+        std::iter::once((self.name.clone(), network)).chain(about).collect()
+    }
+
     /// The number of trained values.
     pub fn parameter_count(&self) -> usize {
         self.graph(Form::Sliding).parameter_count()

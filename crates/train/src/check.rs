@@ -1,10 +1,14 @@
 //! `check`: the figures by which models are compared.
 
-use std::{ops::ControlFlow, path::PathBuf};
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use fallscope_core::{Annotations, FrameRate, Recording, Space, Timeline};
+use fallscope_models::{Model, Precision, bundled};
 use fallscope_pipeline::{
     evaluate::{ModelRun, Roles, Settings, preview},
     open::Hints,
@@ -12,7 +16,7 @@ use fallscope_pipeline::{
 };
 use pollster::block_on;
 
-use crate::{data, fit::open_model, sampling::mirror};
+use crate::{data, fit::open_model, resume::write_whole, sampling::mirror};
 
 /// Score models on datasets that they were not trained on, and see how steady their labels are
 #[derive(Args)]
@@ -23,6 +27,9 @@ pub struct Check {
     /// Bundled models, model files or SAFER checkpoints
     #[arg(long, required = true, value_name = "NAME|FILE", value_delimiter = ',')]
     model: Vec<String>,
+    /// Also write the scores, with each class's F1, into each model file's card, which the page shows
+    #[arg(long)]
+    record: bool,
 }
 
 fn mirrored(mut recording: Recording) -> Result<Recording> {
@@ -56,9 +63,33 @@ fn unchanged(before: &[Prediction], after: &[Prediction], step: usize) -> Option
     (count > 0.0).then(|| same / count)
 }
 
+fn percent(share: Option<f64>) -> String {
+    share.map_or(String::new(), |share| format!("{:.1}", 100.0 * share))
+}
+
+/// A model file of ours, as against a bundled model or a checkpoint, which cannot be written to.
+fn own_file(name: &str) -> Result<Model> {
+    ensure!(bundled::find(name).is_none(), "it is a bundled model; name a model file");
+    Ok(Model::from_bytes(&std::fs::read(name)?)?)
+}
+
+/// Sets one topic of a model file's card. The weights stay exactly as they are.
+fn record(name: &str, topic: String, text: String) -> Result<()> {
+    let old = own_file(name)?;
+    let mut card = old.card().clone();
+    card.about.insert(topic, text);
+    let model = Model::new(card, old.weights().clone())?;
+    let half = model.to_bytes(Precision::F16)?;
+    let bytes = if Model::from_bytes(&half)? == model { half } else { model.to_bytes(Precision::F32)? };
+    write_whole(Path::new(name), &bytes)
+}
+
 impl Check {
     /// Prints a Markdown table, with a row for each dataset and model.
     pub fn run(&self) -> Result<()> {
+        for name in self.model.iter().filter(|_| self.record) {
+            own_file(name).with_context(|| format!("cannot record scores in {name}"))?;
+        }
         let engine = block_on(Engine::new(Choice::Auto))?;
         println!(
             "| Data | Model | Falls found | False alarms | Event F1 | Accuracy | Macro F1 | Same mirrored | Same at half rate |"
@@ -92,10 +123,23 @@ impl Check {
                 let scores = &evaluation.report.submissions[0].scores;
                 let falls = &scores.fall_events.events;
                 let shares = [falls.f1, scores.accuracy, scores.macro_f1, steady[0], steady[1]];
-                let shares = shares.map(|share| share.map_or(String::new(), |share| format!("{:.1}", 100.0 * share)));
+                let shares = shares.map(percent);
                 let dataset = path.file_name().unwrap_or(path.as_os_str()).display();
                 let (found, all) = (falls.tp, falls.tp + falls.fn_);
                 println!("| {dataset} | {} | {found} of {all} | {} | {} |", card.name, falls.fp, shares.join(" | "));
+                if self.record {
+                    let classes = evaluation.report.submissions[0].classes.iter().filter(|class| class.support > 0);
+                    let classes: Vec<_> =
+                        classes.map(|class| format!("{} {}", class.name, percent(class.frames.f1))).collect();
+                    let text = format!(
+                        "Falls found: {found} of {all}. False alarms: {}. Accuracy on {} frames: {}%. Frame F1: {}.",
+                        falls.fp,
+                        scores.frames,
+                        shares[1],
+                        classes.join(", ")
+                    );
+                    record(name, format!("scores on {dataset}"), text)?;
+                }
             }
         }
         Ok(())

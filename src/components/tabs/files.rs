@@ -123,11 +123,6 @@ pub fn model() -> AnyView {
     let form = fields(vec![backend.options(plain(["auto", "gpu", "cpu"])), hop.number(), checkpoint.into_any()]);
     part(
         "Model",
-        vec![
-            form,
-            hint("A hop above 1 computes only every so many windows, which is quicker."),
-            decided.into_any(),
-            hint("No model for wheelchair users is bundled: open a SAFER wheelchair checkpoint for them."),
-        ],
+        vec![form, hint("A hop above 1 computes only every so many windows, which is quicker."), decided.into_any()],
     )
 }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod alignment;
+mod card;
 mod files;
 mod probe;
 mod scoring;
@@ -20,6 +21,6 @@ pub fn own_parts(tab: Tab) -> Vec<AnyView> {
         Tab::Activity => vec![activity::activity()],
         Tab::Probe => vec![probe::explanation(), probe::damage()],
         Tab::Alignment => alignment::parts(),
-        Tab::Files => vec![files::files(), files::poses(), files::model()],
+        Tab::Files => vec![files::files(), files::poses(), files::model(), card::card()],
     }
 }

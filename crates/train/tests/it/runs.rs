@@ -6,6 +6,12 @@ use std::{
     process::Stdio,
 };
 
+use fallscope_models::Model;
+use fallscope_pipeline::{
+    convert::{Conversion, Format},
+    evaluate::Settings,
+    open::{Hints, Library, gather},
+};
 use fallscope_testkit::assert_close;
 
 use crate::{CNN1D, WINDOWS, Workshop};
@@ -58,6 +64,29 @@ fn held_out_subjects_and_views_are_listed_and_not_trained_on() {
 }
 
 #[test]
+fn a_safer_pickle_is_trained_on_by_its_splits_and_never_whole() {
+    let shop = workshop("epochs = 30");
+    let split =
+        |subjects: &[&str]| subjects.iter().map(|own| format!("stand-{own}\nlie_down-{own}\n")).collect::<String>();
+    shop.write("sub_train.txt", split(&["1-cam1", "3-cam2"]));
+    shop.write("sub_test.txt", split(&["2-cam1"]));
+    shop.write("view_train.txt", split(&["3-cam2"]));
+    let paths = ["data", "sub_train.txt", "sub_test.txt", "view_train.txt"].map(|name| shop.path(name));
+    let (library, mut pickle) = (Library::open(gather(&paths).0, Hints::default()), Vec::new());
+    Conversion::new(&library, None, &Settings::default()).unwrap().write(Format::Pickle, &mut pickle).unwrap();
+    fs::remove_dir_all(shop.path("data")).unwrap();
+    shop.write("data", pickle);
+
+    let (model, said) = shop.trained("");
+    assert!(said.contains("on 4 recordings"), "{said}");
+    assert_eq!(model.card().classes.len(), 2);
+    let table = shop.command("check data --model model.safetensors").output().unwrap().stdout;
+    assert!(String::from_utf8(table).unwrap().contains("| 100.0 | 100.0 |"));
+    assert!(shop.trained("--overwrite --epochs 1 --split view_train").1.contains("on 2 recordings"));
+    assert!(shop.refusal("--overwrite --split view_trian").contains("view_train"));
+}
+
+#[test]
 fn fine_tuning_starts_from_the_models_weights_with_its_classes_matched_by_name() {
     let shop = workshop("epochs = 3\nclasses = ['stand', 'lie_down']");
     let before = shop.trained("").0;
@@ -86,8 +115,14 @@ fn what_cannot_work_is_refused_before_training_and_costs_no_file() {
 #[test]
 fn check_scores_a_model_and_its_steadiness() {
     let shop = workshop("epochs = 30");
-    shop.trained("");
+    let before = shop.trained("").0;
     let table =
-        String::from_utf8(shop.command("check data --model model.safetensors").output().unwrap().stdout).unwrap();
+        String::from_utf8(shop.command("check data --model model.safetensors --record").output().unwrap().stdout)
+            .unwrap();
     assert!(table.ends_with("| data | model | 0 of 0 | 0 |  | 100.0 | 100.0 | 100.0 | 100.0 |\n"), "{table}");
+
+    let after = Model::from_bytes(&fs::read(shop.path("model.safetensors")).unwrap()).unwrap();
+    assert_eq!(after.weights(), before.weights());
+    let scores = &after.card().about["scores on data"];
+    assert!(scores.contains("720 frames: 100.0%") && scores.contains("lie_down 100.0"), "{scores}");
 }
