@@ -31,6 +31,17 @@ pub enum Shelf {
     Sets,
 }
 
+impl Shelf {
+    /// Each with its title.
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Falls, "Falls"), (Self::NearFalls, "No fall, but close"), (Self::Sets, "More at once")];
+
+    /// The samples on it.
+    pub fn samples(self) -> impl Iterator<Item = &'static Sample> {
+        ALL.iter().filter(move |sample| sample.shelf == self)
+    }
+}
+
 #[derive(Debug, PartialEq)]
 enum Clips {
     One(&'static str),

@@ -34,7 +34,9 @@ impl Connection {
             Some(path) => assets::fetch(&path).await?.into(),
             None => element.unchecked_into::<HtmlScriptElement>().text().map_err(describe)?.into(),
         };
-        let parts = js_sys::Array::of2(&bindings, &JsValue::from(START));
+        // A blob has no folder, and a release's bindings fetch a part of the module from the page's.
+        let address = js_sys::JSON::stringify(&document().url().map_err(describe)?.into()).map_err(describe)?;
+        let parts = js_sys::Array::of2(&bindings, &format!("\nself.pageAddress = {address};{START}").into());
         let kind = web_sys::BlobPropertyBag::new();
         kind.set_type("text/javascript");
         let script = web_sys::Blob::new_with_blob_sequence_and_options(&parts, &kind).map_err(describe)?;

@@ -5,11 +5,7 @@ use leptos::{html::Canvas, prelude::*};
 use wasm_bindgen::JsCast;
 use web_sys::ImageBitmapRenderingContext;
 
-use super::{
-    now::Now,
-    picture::picture,
-    widgets::{button, hint},
-};
+use super::{now::Now, picture::picture, widgets::hint};
 use crate::{
     draw::{
         skeleton,
@@ -33,7 +29,11 @@ pub fn capture(source: Source) -> AnyView {
         let (picture, canvas) = (capture.glimpse.get()?.picture, node.get()?);
         let context: ImageBitmapRenderingContext = canvas.get_context("bitmaprenderer").ok()??.unchecked_into();
         // A picture that has been shown is empty.
-        (picture.width() > 0).then(|| context.transfer_from_image_bitmap(&picture))
+        (picture.width() > 0).then(|| {
+            canvas.set_width(picture.width());
+            canvas.set_height(picture.height());
+            context.transfer_from_image_bitmap(&picture);
+        })
     });
     let bones = move |size: [f32; 2]| match capture.glimpse.read().as_ref() {
         Some(glimpse) => skeleton::overlay(&glimpse.landmarks, glimpse.size, size),
@@ -69,12 +69,12 @@ pub fn capture(source: Source) -> AnyView {
             <span class="clip">{move || capture.progress.get().map(|progress| progress.doing)}</span>
         }
         .into_any(),
-        false => view! { <p><strong>"The camera is on."</strong> " Please do not fall for real."</p> }.into_any(),
+        false => view! { <p><strong>"The camera is on."</strong> " Try sitting, bending or lying down; act a fall only onto something soft."</p> }.into_any(),
     }
     };
     view! {
         <div class="capture" data-testid="capture">
-            <div class="lede">{button("Stop and analyse", move || app.stop_capture())} {status}</div>
+            <div class="lede"><button class="button primary" on:click=move |_| app.stop_capture()>"Stop and analyse"</button> {status}</div>
             <div class="workspace">
                 <section class="stage panel" class:mirror=is_live aria-label="Picture">
                     <canvas node_ref=node aria-hidden="true"></canvas>
@@ -117,7 +117,7 @@ fn Alert() -> AnyView {
     view! {
         <div class="alarm" class:down=is_down class:unseen=move || headline.read().is_none() data-testid="alarm">
             <b role="alert">{headline}</b>
-            <span>{move || latest.get().map(|(_, ago, _)| format!("{} ago", clock(ago as f64, false)))}</span>
+            <span>{move || latest.get().map(|(_, ago, _)| if ago < 60 { format!("{ago} s ago") } else { format!("{} min ago", ago / 60) })}</span>
         </div>
     }
     .into_any()

@@ -13,6 +13,8 @@ use crate::{
 
 /// The classes with a button; any other can be typed.
 const OFFERED: usize = 18;
+/// Those that fit on one line in large type.
+const PRESENTED: usize = 5;
 
 /// The truth's classes and then the predictions', or SAFER's where there are none. A fall comes first.
 fn classes(app: App) -> Vec<String> {
@@ -21,7 +23,7 @@ fn classes(app: App) -> Vec<String> {
     let known = LabelSet::from_names(names).ok().filter(|classes| !classes.is_empty());
     let mut classes = known.unwrap_or_else(|| Vocabulary::Safer.label_set()).names().to_vec();
     classes.sort_by_key(|name| !is_fall(name));
-    classes.truncate(OFFERED);
+    classes.truncate(if app.lesson.get().is_some() { PRESENTED } else { OFFERED });
     classes
 }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     draw::{exports, timeline},
     messages::{Command, Export, PoseFormat},
-    samples::{self, Sample, Shelf},
+    samples::{Sample, Shelf},
     state::{App, use_app},
 };
 
@@ -26,9 +26,8 @@ pub fn Samples() -> AnyView {
             </button>
         }
     };
-    let shelves = [(Shelf::Falls, "Falls"), (Shelf::NearFalls, "No fall, but close"), (Shelf::Sets, "More at once")];
-    let shelves = shelves.map(|(shelf, title)| {
-        let entries = samples::ALL.iter().filter(|sample| sample.shelf == shelf).map(entry).collect_view();
+    let shelves = Shelf::ALL.map(|(shelf, title)| {
+        let entries = shelf.samples().map(entry).collect_view();
         view! { <h2 class="eyebrow">{title}</h2> <div class="menu">{entries}</div> }
     });
     let credit =

@@ -25,7 +25,7 @@ pub fn Status() -> AnyView {
         .into_any(),
         false if app.capture.is_unsaved.get() => view! {
             {button("Save the poses", move || app.send(Command::Export(Export::Poses(PoseFormat::Npz))))}
-            <p>"These poses were found on this device by MediaPipe, and are gone when the page closes."</p>
+            <p>"These poses were found on this device by MediaPipe, and are kept only until other files are opened."</p>
         }
         .into_any(),
         false => view! {

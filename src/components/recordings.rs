@@ -8,7 +8,7 @@ use web_sys::KeyboardEvent;
 use super::widgets::{plain, select};
 use crate::{
     messages::RecordingRow,
-    samples::{self, Sample},
+    samples::{Sample, Shelf},
     state::use_app,
 };
 
@@ -127,7 +127,8 @@ fn other_samples() -> AnyView {
             </button>
         }
     };
-    view! { <nav aria-label="Samples"><h2 class="eyebrow">"Samples"</h2> {samples::ALL.iter().map(entry).collect_view()}</nav> }.into_any()
+    let shelf = |(shelf, title): (Shelf, &'static str)| view! { <h2 class="eyebrow">{title}</h2> {shelf.samples().map(entry).collect_view()} };
+    view! { <nav aria-label="Samples">{Shelf::ALL.map(shelf)}</nav> }.into_any()
 }
 
 fn row(

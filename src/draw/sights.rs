@@ -21,11 +21,12 @@ use crate::{
 
 /// The seconds on each side of the frame that a picture is made from, by which the TCN's running means have settled.
 const REACH: f64 = 4.0;
-const ACCENT: Paint = Paint::Fixed(Colour::ACCENT);
+/// And the most frames, whatever the rate.
+const FRAMES: usize = 1000;
 
 /// The chosen person at `frame` as `sight` presents them. Blank where no network could read the poses.
 pub fn draw(sight: Sight, clip: &Clip, scene: &Scene, frame: usize, size: [f32; 2]) -> Figure {
-    let reach = scene.fps.frames(REACH);
+    let reach = scene.fps.frames(REACH).min(FRAMES);
     let first = frame.saturating_sub(reach);
     let recording = clip.excerpt(first..scene.frames.min(frame + reach + 1), scene.fps);
     let shapes = match sight {
@@ -39,7 +40,7 @@ pub fn draw(sight: Sight, clip: &Clip, scene: &Scene, frame: usize, size: [f32; 
 
 /// The body on axes through its trunk, with a stroke for each joint's velocity.
 fn joints(recording: &Recording, frame: usize, size: [f32; 2]) -> Result<Vec<Shape>, Error> {
-    const EXTENT: f32 = 2.3;
+    const EXTENT: f32 = 2.15;
     let (bounds, middle) =
         (Bounds { low: [-EXTENT, -EXTENT, 0.0], high: [EXTENT, EXTENT, 0.0] }, size.map(|side| side / 2.0));
     let camera = Camera::flat(bounds, middle, size);
@@ -55,7 +56,7 @@ fn joints(recording: &Recording, frame: usize, size: [f32; 2]) -> Result<Vec<Sha
     for (&joint, seen) in tcn::JOINTS.iter().zip(sights::joints(recording, frame)?) {
         let (Some(index), Some([x, y, right, down])) = (Layout::Coco17.find(joint), seen) else { continue };
         pose[index] = [x, y];
-        shapes.push(line([at(x, y), at(x + right * 0.6, y + down * 0.6)], 1.5, Paint::Ink));
+        shapes.push(line([at(x, y), at(x + right * 0.4, y + down * 0.4)], 1.25, Paint::Ink));
     }
     let lens = Lens::new(Some(Layout::Coco17), Space::Pixels(None), bounds, middle, size, Orbit::default());
     shapes.extend(lens.thinner().body(pose.as_flattened(), None));
@@ -79,7 +80,7 @@ fn table(recording: &Recording, frame: usize, channels: Channels, size: [f32; 2]
     const BOTTOM: f32 = 16.0;
     const LEVELS: i8 = 6;
     /// Each band's name, and the value at which its colour is full.
-    const BANDS: [(&str, f32); 4] = [("x", 0.8), ("y", 1.0), ("Δx", 0.008), ("Δy", 0.008)];
+    const BANDS: [(&str, f32); 4] = [("x", 0.8), ("y", 1.0), ("Δx", 0.015), ("Δy", 0.015)];
     let (values, bands) = (sights::table(recording, frame, channels)?, channels.count() / JOINTS);
     let (band, column) = ((size[1] - BOTTOM) / bands as f32, (size[0] - LEFT) / WINDOW as f32);
     let row = (band - 3.0) / JOINTS as f32;
@@ -98,40 +99,45 @@ fn table(recording: &Recording, frame: usize, channels: Channels, size: [f32; 2]
             rect(LEFT + time * column, kind * band + joint * row, column + 0.3, row + 0.3, paint)
         }));
     }
-    shapes.extend(seconds([LEFT, size[0]], size[1] - 7.0));
+    let times = [
+        (LEFT, "−1 s", Anchor::Start),
+        (LEFT.midpoint(size[0]), "now", Anchor::Middle),
+        (size[0], "+1 s", Anchor::End),
+    ];
+    shapes.extend(times.map(|(x, name, anchor)| text([x, size[1] - 7.0], name, anchor, Paint::Ink)));
     Ok(shapes)
 }
 
-/// Names the ends and the middle of the benchmark's window.
-fn seconds([left, right]: [f32; 2], y: f32) -> [Shape; 3] {
-    [(left, "−1 s", Anchor::Start), (left.midpoint(right), "now", Anchor::Middle), (right, "+1 s", Anchor::End)]
-        .map(|(x, name, anchor)| text([x, y], name, anchor, Paint::Ink))
-}
-
-/// The window's first, middle and last frames side by side, with each node joined to itself in the next.
+/// This frame's graph in front of two earlier ones, like cards, with each node joined to itself in the next.
 fn graph(recording: &Recording, frame: usize, [width, height]: [f32; 2]) -> Result<Vec<Shape>, Error> {
+    const EARLIER: Paint = Paint::Fixed(Colour([0x9a, 0xa3, 0xb2]));
     let (nodes, edges) = (sights::nodes(recording, frame)?, sights::edges());
     // The network is given a joint without a score at the origin.
     let is_placed = |node: &&[f32; 3]| node[..2] != [0.0; 2];
-    let bounds = Bounds::around(nodes.iter().flatten().filter(is_placed).map(|node| &node[..2]));
-    let slices = [(0, 0.22), (WINDOW / 2, 0.5), (WINDOW - 1, 0.78)].map(|(time, across)| {
-        let camera = Camera::flat(bounds, [width * across, height / 2.0 - 8.0], [width * 0.4, height - 36.0]);
-        nodes[time].each_ref().map(|node| Some(node).filter(is_placed).map(|&[x, y, _]| camera.project([x, y, 0.0]).0))
+    let bounds = |pose: &[[f32; 3]; JOINTS]| Bounds::around(pose.iter().filter(is_placed).map(|node| &node[..2]));
+    let longest = nodes.iter().flat_map(|pose| bounds(pose).size()).fold(1e-6, f32::max);
+    let scale = (width * 0.62).min(height * 0.72) / longest;
+    let cards = [2, 1, 0].map(|back| {
+        let (pose, shift) = (&nodes[WINDOW / 2 - 2 * back], 1.0 - back as f32);
+        let (middle, centre) = ([width * (0.5 + 0.24 * shift), height * (0.5 + 0.12 * shift)], bounds(pose).centre());
+        let place = |node: &[f32; 3]| [0, 1].map(|axis| middle[axis] + (node[axis] - centre[axis]) * scale);
+        pose.each_ref().map(|node| Some(node).filter(is_placed).map(place))
     });
-    let mut shapes = Vec::new();
-    for joint in 0..JOINTS {
-        shapes.push(line(slices.iter().filter_map(|slice| slice[joint]).collect::<Vec<_>>(), 1.5, Paint::Faint));
-    }
-    let radius = (width.min(height) / 80.0).clamp(2.0, 6.0);
-    for slice in &slices {
-        let ends = edges.iter().filter_map(|&[parent, child]| Some([slice[parent]?, slice[child]?]));
-        shapes.extend(ends.map(|ends| line(ends, radius / 2.5, Paint::Ink)));
-        for (joint, centre) in Layout::Coco17.joints().iter().zip(slice) {
-            let paint = joint.side().map_or(ACCENT, |side| Paint::Fixed(side_colour(side)));
+    let through_time = |joint: usize| cards.iter().filter_map(|card| card[joint]).collect::<Vec<_>>();
+    let mut shapes: Vec<_> = (0..JOINTS).map(|joint| line(through_time(joint), 1.5, Paint::Faint)).collect();
+    for (index, card) in cards.iter().enumerate() {
+        let is_now = index + 1 == cards.len();
+        let radius = (width.min(height) / 70.0).clamp(3.0, 7.0) * if is_now { 1.0 } else { 0.65 };
+        let ends = edges.iter().filter_map(|&[parent, child]| Some([card[parent]?, card[child]?]));
+        shapes.extend(ends.map(|ends| line(ends, radius / 2.2, if is_now { Paint::Ink } else { EARLIER })));
+        for (joint, centre) in Layout::Coco17.joints().iter().zip(card) {
+            let own = joint.side().map_or(Paint::Ink, |side| Paint::Fixed(side_colour(side)));
+            let paint = if is_now { own } else { EARLIER };
             shapes.extend(centre.map(|centre| Shape::Circle { centre, radius, paint }));
         }
     }
-    shapes.extend(seconds([width * 0.16, width * 0.84], height - 7.0));
+    shapes.push(text([0.0, 8.0], "earlier", Anchor::Start, Paint::Ink));
+    shapes.push(text([width, height - 8.0], "now", Anchor::End, Paint::Ink));
     Ok(shapes)
 }
 

@@ -93,16 +93,19 @@ pub fn shows_legs(landmarks: &[f32]) -> bool {
 
 /// One pose, filling the picture.
 pub fn portrait(layout: Option<Layout>, space: Space, pose: &[f32], size: [f32; 2]) -> Figure {
-    let bounds = Bounds::around(pose.chunks_exact(space.dims()));
-    let lens = Lens::new(
-        layout,
-        space,
-        bounds,
-        [size[0] / 2.0, size[1] * 0.44],
-        size.map(|side| side * 0.66),
-        Orbit::default(),
-    );
-    figure("Skeleton", size, lens.body(pose, None))
+    figure("Skeleton", size, Lens::around(layout, space, pose, size).body(pose, None))
+}
+
+/// The chosen person in grey, with a disc on each joint whose area is its `weight`, from 0 to 1.
+pub fn weighed(clip: &Clip, frame: usize, weight: impl Fn(Joint) -> f32, paint: Paint, size: [f32; 2]) -> Figure {
+    let pose = clip.people.get(clip.chosen).and_then(|person| person.pose(frame)).unwrap_or_default();
+    let lens = Lens::around(clip.layout, clip.space, &pose, size);
+    let mut shapes = lens.body(&pose, Some(BYSTANDER));
+    for (&joint, place) in clip.layout.iter().flat_map(|layout| layout.joints()).zip(lens.places(&pose)) {
+        let radius = weight(joint).clamp(0.0, 1.0).sqrt() * size[1] / 14.0;
+        shapes.extend(place.filter(|_| radius > 1.5).map(|(centre, _)| Shape::Circle { centre, radius, paint }));
+    }
+    figure("Skeleton", size, shapes)
 }
 
 /// Draws the poses of one layout through a camera.
@@ -135,6 +138,11 @@ impl Lens {
             Camera::orbiting(bounds, middle, room, orbit)
         };
         Self { layout, space, bounds, camera, stroke: (room[1] / 50.0).clamp(2.0, 9.0), over_video: false }
+    }
+
+    fn around(layout: Option<Layout>, space: Space, pose: &[f32], size: [f32; 2]) -> Self {
+        let (bounds, middle) = (Bounds::around(pose.chunks_exact(space.dims())), [size[0] / 2.0, size[1] * 0.44]);
+        Self::new(layout, space, bounds, middle, size.map(|side| side * 0.66), Orbit::default())
     }
 
     /// The same with finer limbs, for a body that fills only a part of its bounds.

@@ -103,6 +103,15 @@ pub fn rows(scene: &Scene, curves: &[(Colour, Curve)], view: Viewport, at: &Geom
                     [at.left + share as f32 * at.width, top + tall - 1.5 - chance * (tall - 3.0)]
                 };
                 for (colour, curve) in curves {
+                    // A line that zigzags within each pixel is slow to stroke, and reads no better than an area.
+                    if view.length > f64::from(at.width) {
+                        let column = |(x, width, chance): (f32, f32, f32)| {
+                            let height = 1.0 + chance * (tall - 2.0);
+                            rect(at.left + x, top + tall - height, width, height, Paint::Fixed(*colour))
+                        };
+                        shapes.extend(curve.columns(view, at.width.into()).into_iter().map(column));
+                        continue;
+                    }
                     let draw = |points: Vec<_>| {
                         line(points.iter().map(place).collect::<Vec<_>>(), 1.75, Paint::Fixed(*colour))
                     };
@@ -132,7 +141,12 @@ fn bars(lane: &Lane, view: Viewport, at: &Geometry, top: f32, tall: f32) -> Vec<
     let (mut shapes, mut names) = (Vec::new(), Vec::new());
     let errors = lane.kind == LaneKind::Errors;
     for (layer, timeline) in [&lane.labels, &lane.falls].into_iter().enumerate() {
+        // Class by class, because changing a canvas's colour costs more than filling a bar.
+        let mut by_class = BTreeMap::<_, Vec<_>>::new();
         for block in blocks(timeline, view, at.width.into()) {
+            by_class.entry(block.class).or_default().push(block);
+        }
+        for block in by_class.into_values().flatten() {
             let (x, width) = (at.left + block.left as f32, (block.right - block.left) as f32);
             let (name, colour) = (lane.classes.name(block.class), colour(block.class));
             let paint = if errors && colour != Colour::FALL { Paint::Ink } else { Paint::Fixed(colour) };

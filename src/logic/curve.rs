@@ -27,6 +27,21 @@ impl Curve {
             visible.map(|index| (view.share((index as f64 + 0.5) * frames).clamp(0.0, 1.0), values[index])).collect();
         points.split(|point| point.1.is_nan()).filter(|line| !line.is_empty()).map(<[_]>::to_vec).collect()
     }
+
+    /// The greatest value in each pixel as (left, width, value), in steps of 1/32. Equal neighbours are joined.
+    pub fn columns(&self, view: Viewport, width: f64) -> Vec<(f32, f32, f32)> {
+        let mut peaks = vec![f32::NAN; width.ceil() as usize + 1];
+        for (share, value) in self.lines(view, width).into_iter().flatten() {
+            let peak = &mut peaks[(share * width) as usize];
+            *peak = peak.max((value * 32.0).round() / 32.0);
+        }
+        let (mut columns, mut left) = (Vec::new(), 0.0);
+        for run in peaks.chunk_by(|a, b| a == b) {
+            columns.extend((!run[0].is_nan()).then_some((left, run.len() as f32, run[0])));
+            left += run.len() as f32;
+        }
+        columns
+    }
 }
 
 #[cfg(test)]
@@ -41,6 +56,12 @@ mod tests {
         assert!(line.len() <= 800);
         let peak = line.iter().find(|point| point.1 == 0.9).unwrap();
         assert!((peak.0 - 0.75).abs() < 1.0 / 400.0);
+    }
+
+    #[test]
+    fn columns_keep_peaks_and_gaps() {
+        let curve = Curve::new(vec![0.0, 0.5, 0.5, 0.25, f32::NAN, f32::NAN, 1.0, 0.0]);
+        assert_eq!(curve.columns(Viewport::whole(8), 4.0), [(0.0, 2.0, 0.5), (3.0, 1.0, 1.0)]);
     }
 
     #[test]

@@ -67,10 +67,10 @@ pub fn freeze(track: &mut Track, span: Span) {
 /// The parts of the body that an explanation weighs.
 pub const PARTS: [&str; 6] = ["head", "shoulders", "arms", "hips", "knees", "feet"];
 
-/// Makes one of [`PARTS`] missing in every frame.
-pub fn hide(track: &mut Track, layout: Layout, part: usize) {
+/// Which of [`PARTS`] a joint belongs to.
+pub fn part_of(joint: Joint) -> Option<usize> {
     use Joint::*;
-    let part_of = |joint: Joint| match joint {
+    match joint {
         Nose | Eye(_) | Ear(_) | Head => Some(0),
         Neck | Thorax | Shoulder(_) => Some(1),
         Elbow(_) | Wrist(_) | Hand(_) => Some(2),
@@ -78,7 +78,11 @@ pub fn hide(track: &mut Track, layout: Layout, part: usize) {
         Knee(_) => Some(4),
         Ankle(_) | Heel(_) | Toe(_) => Some(5),
         Other => None,
-    };
+    }
+}
+
+/// Makes one of [`PARTS`] missing in every frame.
+pub fn hide(track: &mut Track, layout: Layout, part: usize) {
     let joints = track.coords.chunks_exact_mut(track.dims).zip(layout.joints().iter().cycle());
     joints.filter(|(_, joint)| part_of(**joint) == Some(part)).for_each(|(coords, _)| coords.fill(f32::NAN));
 }

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Floats, Opening, PageFile};
 
+/// What the name of a camera's recording starts with.
+pub const CAMERA: &str = "camera";
+
 /// One step of a capture.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Step {

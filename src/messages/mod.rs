@@ -6,7 +6,7 @@ mod choices;
 mod packed;
 mod scene;
 
-pub use capture::{Step, Waiting};
+pub use capture::{CAMERA, Step, Waiting};
 pub use choices::{Choices, ModelSetting};
 use fallscope_core::{FrameRate, Span};
 use fallscope_pipeline::open::{Assumption, Question};

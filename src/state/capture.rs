@@ -15,7 +15,7 @@ use crate::{
         estimator::{Estimator, Seen},
         webcam::Webcam,
     },
-    messages::{Command, Opening, PageFile, Progress, Scene, Step, Waiting},
+    messages::{CAMERA, Command, Opening, PageFile, Progress, Scene, Step, Waiting},
 };
 
 /// The seconds after which the camera stops by itself, which keeps its poses to 90 MB.
@@ -197,7 +197,7 @@ impl App {
             (time, total, clock) = (time + step, total + step, seconds());
             if size.replace(camera.size()) != size {
                 (takes, time) = (takes + 1, 0.0);
-                let name = if takes == 1 { "camera".into() } else { format!("camera-{takes}") };
+                let name = if takes == 1 { CAMERA.into() } else { format!("{CAMERA}-{takes}") };
                 self.begin_take(name, FrameRate::ASSUMED, camera.size());
             }
             let seen = estimator.look(camera.picture().await?, time).await?;

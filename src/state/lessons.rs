@@ -53,35 +53,35 @@ pub static LESSONS: &[Lesson] = &[
         Twist::None,
     ),
     lesson(
-        "One model sees normalised joints",
+        "The TCN sees normalised joints",
         "The body is moved to the middle and brought to one size, so it no longer matters where the camera stands. \
          Watch the strokes grow as the fall gathers speed.",
         "chair",
-        0.25,
+        0.5,
         Twist::Sight(Sight::Joints),
     ),
     lesson(
-        "Another sees a table",
+        "CNN1D sees a table",
         "Two seconds of positions and their changes, side by side. Filters slide along it and learn patterns such as \
          the bright streak in Δy: every joint going down at once.",
         "chair",
-        0.25,
+        0.5,
         Twist::Sight(Sight::Table(Channels::NeckMotion)),
     ),
     lesson(
-        "A graph network sees who is linked to whom",
+        "ST-GCN++ sees a graph",
         "Each layer lets a joint hear from its neighbours on the body, and from itself a moment earlier and later. \
          The skeleton is built in and need not be learnt.",
         "chair",
-        0.25,
+        0.5,
         Twist::Sight(Sight::Graph),
     ),
     lesson(
-        "Heatmaps turn poses back into a video",
+        "PoseC3D sees heatmaps",
         "Each joint is drawn as a blob, fainter where the estimator was unsure, and a video network watches 48 such \
          frames. A misplaced joint only moves one blob.",
         "chair",
-        0.25,
+        0.5,
         Twist::Sight(Sight::Heatmaps),
     ),
     lesson(

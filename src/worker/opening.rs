@@ -10,7 +10,7 @@ use fallscope_pipeline::{
 use sha2::{Digest, Sha256};
 
 use super::{is_overtaken, models, pause, post, session, session::Session, source::inputs, stage::shows};
-use crate::messages::{Choices, Event, Opening, PageFile, Progress, Waiting, Work};
+use crate::messages::{CAMERA, Choices, Event, Opening, PageFile, Progress, Waiting, Work};
 
 /// Whether `path` is `place` or lies in that folder or archive.
 fn lies_in(path: &str, place: &str) -> bool {
@@ -111,7 +111,9 @@ impl Session {
             return Vec::new();
         }
         let open = if self.is_sample { &[] } else { self.library.recordings() };
-        let is_pair = open.len() == 1 && new.videos().len() == 1 && self.library.videos().is_empty();
+        let is_pair = matches!(open, [only] if only.name != CAMERA)
+            && new.videos().len() == 1
+            && self.library.videos().is_empty();
         if is_pair || new.videos().iter().any(|video| open.iter().any(|poses| shows(video, poses))) {
             return Vec::new();
         }

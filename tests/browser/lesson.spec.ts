@@ -36,7 +36,7 @@ test("the tour runs by keyboard, and each claim that it makes holds", async ({ a
   await app.visit("?sample=chair");
   const scores = await app.macroF1.innerText();
   await page.keyboard.press("p");
-  await reach(app, "Heatmaps");
+  await reach(app, "heatmaps");
   await expect(page.getByTestId("sight")).toHaveAccessibleName(/64 × 64/);
   await expectAccessible(page, "heatmaps");
 

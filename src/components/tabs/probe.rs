@@ -1,13 +1,16 @@
 //! Two ways to question a model: withhold parts of what it sees, or make all of it worse.
 
-use fallscope_report::{Colour, class_colour};
+use fallscope_report::{Colour, Paint, class_colour};
 use leptos::prelude::*;
 
 use crate::{
     components::{
         fields::{Field, fields, whole_into},
+        picture::picture,
         widgets::{bar, button, class_name, hint, part},
     },
+    draw::skeleton,
+    logic::damage::part_of,
     messages::{Command, Explanation},
     state::use_app,
 };
@@ -20,7 +23,13 @@ pub fn explanation() -> AnyView {
         app.send(Command::Explain(app.playback.frame.get_untracked()));
     });
     let about = hint("The model runs again with one part of the body missing, or with half a second held still.");
-    part("Why this label", vec![ask, about, (move || app.explanation.get().map(drops)).into_any()])
+    part(
+        "Why this label",
+        vec![
+            view! { <div class="row">{ask} {about}</div> }.into_any(),
+            (move || app.explanation.get().map(drops)).into_any(),
+        ],
+    )
 }
 
 fn drops(Explanation { frame, fps, class, chance, parts, moments }: Explanation) -> AnyView {
@@ -33,14 +42,22 @@ fn drops(Explanation { frame, fps, class, chance, parts, moments }: Explanation)
             format!("{:+}", (-drop * 100.0).round() as i32).into(),
         )
     };
+    let (app, paint) = (use_app(), Paint::Fixed(class_colour(&class)));
+    let shares: Vec<_> = parts.iter().map(|(_, drop)| drop / chance).collect();
+    let body = picture(RwSignal::default(), move |size| {
+        let weight = |joint| part_of(joint).map_or(0.0, |part| shares[part]);
+        let stage = app.stage.read();
+        stage.clip.as_ref().map(|clip| skeleton::weighed(clip, frame, weight, paint, size)).unwrap_or_default()
+    });
     let offset = |edge: usize| fps.seconds(edge) - fps.seconds(frame);
     let parts = parts.into_iter().map(|(name, drop)| row(format!("no {name}"), drop)).collect_view();
     let moments = moments
         .into_iter()
-        .map(|(span, drop)| row(format!("{:+.1} to {:+.1} s", offset(span.start), offset(span.end)), drop));
+        .map(|(span, drop)| row(format!("still {:+.1} to {:+.1} s", offset(span.start), offset(span.end)), drop));
     view! {
         <div class="explanation" data-testid="explanation">
-            <p>{format!("Frame {frame} is ")} {class_name(&class)} {format!(" at {:.0} %. The change in points with:", chance * 100.0)}</p>
+            <p>{format!("Frame {frame} is ")} {class_name(&class)} {format!(" at {:.0} %. That changes by so many points with:", chance * 100.0)}</p>
+            <div class="figure" role="img" aria-label="The pose, with larger discs on the joints that matter more">{body}</div>
             <ul class="bars wide">{parts}</ul>
             <ul class="bars wide">{moments.collect_view()}</ul>
         </div>
