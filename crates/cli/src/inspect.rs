@@ -6,7 +6,10 @@ use std::{
     process::ExitCode,
 };
 
-use fallscope_pipeline::open::{FileSummary, Library, RecordingSummary, Third};
+use fallscope_pipeline::{
+    evaluate::words::counted,
+    open::{FileSummary, Library, RecordingSummary, Third},
+};
 use fallscope_report::printable;
 
 use crate::{complain, input::InputArgs};
@@ -53,18 +56,14 @@ pub fn report_errors(library: &Library) -> ExitCode {
     if library.errors().next().is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}
-
 fn describe(file: &FileSummary) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", file.path, file.format)];
     if !file.recordings.is_empty() {
-        lines[0] += &format!(", {}", count(file.recordings.len(), "recording", "recordings"));
+        lines[0] += &format!(", {}", counted(file.recordings.len(), "recording"));
     }
     let width = file.recordings.iter().map(|recording| recording.name.chars().count()).max().unwrap_or(0).min(60);
     lines.extend(file.recordings.iter().map(|recording| format!("  {:width$}  {}", recording.name, facts(recording))));
-    lines.extend(file.splits.iter().map(|(name, size)| format!("  split {name}: {}", count(*size, "name", "names"))));
+    lines.extend(file.splits.iter().map(|(name, size)| format!("  split {name}: {}", counted(*size, "name"))));
     let mut seen = std::collections::HashSet::new();
     for recording in &file.recordings {
         let open = recording.question.iter().map(|question| {
@@ -83,13 +82,13 @@ fn facts(recording: &RecordingSummary) -> String {
     let layout = recording.layout.map_or("layout open", |layout| layout.name());
     let third = if recording.third == Some(Third::Confidence) { " + confidence" } else { "" };
     let facts = [
-        (frames > 0).then(|| count(frames, "frame", "frames")),
+        (frames > 0).then(|| counted(frames, "frame")),
         recording.fps.map(|fps| format!("{fps} fps")),
         (joints > 0).then(|| format!("{joints} joints ({layout}), {dims}D{third}")),
         recording.lifted.then(|| "lifted 3D".to_owned()),
         recording.size.map(|size| size.to_string()),
-        (dims > 0).then(|| count(tracks, "person", "people")),
-        (segments > 0 || dims == 0).then(|| count(segments, "segment", "segments")),
+        (dims > 0).then(|| if tracks == 1 { "1 person".to_owned() } else { format!("{tracks} people") }),
+        (segments > 0 || dims == 0).then(|| counted(segments, "segment")),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

@@ -7,11 +7,11 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use fallscope_core::{FrameRate, ImageSize, LabelSet, Layout, Recording, Timeline, Vocabulary};
+use fallscope_core::{LabelSet, Recording, Timeline};
 use fallscope_formats::Input;
 use fallscope_pipeline::{
     evaluate::{Roles, Settings, describe_truth},
-    open::{Hints, Library, gather},
+    open::{HintFlags, Hints, Library, gather},
 };
 
 use crate::recipe::Recipe;
@@ -62,18 +62,8 @@ pub struct DataArgs {
     /// The folder of each recording's visual features, for RGB and fusion networks
     #[arg(long, value_name = "DIR")]
     features: Option<PathBuf>,
-    /// The frame rate, where the files do not state it
-    #[arg(long, value_name = "N")]
-    fps: Option<FrameRate>,
-    /// The image size, where the files do not state it
-    #[arg(long, value_name = "WxH")]
-    size: Option<ImageSize>,
-    /// The order of the joints, where the files do not state it
-    #[arg(long, value_name = "L")]
-    layout: Option<Layout>,
-    /// SAFER's class list, where a pickle does not show it: normal or wheelchair
-    #[arg(long, value_name = "SUBSET")]
-    labels: Option<Vocabulary>,
+    #[command(flatten)]
+    flags: HintFlags,
 }
 
 /// What reading has found so far. Labels are in the order in which their classes turned up.
@@ -135,9 +125,7 @@ impl DataArgs {
     }
 
     fn add(&self, path: &Path, dataset: usize, found: &mut Found) -> Result<()> {
-        let hints =
-            Hints { fps: self.fps, size: self.size, layout: self.layout, labels: self.labels, ..Hints::default() };
-        let library = open(path, hints)?;
+        let library = open(path, self.flags.hints())?;
 
         // A file that has splits has test recordings, which must not be trained on by accident.
         let split = self.split.clone().or_else(|| (!library.splits().is_empty()).then(|| USUAL_SPLIT.to_owned()));

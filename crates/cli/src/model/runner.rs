@@ -89,7 +89,7 @@ impl RunFlags {
         {
             note(&format!("add {} to the paths for the rate and the size that it lists", catalogue.display()));
         }
-        let model = self.model.open_among(&library, self.input.labels)?;
+        let model = self.model.open_among(&library, library.hints().labels)?;
         let (features, missing) = fallscope_pipeline::open::gather(self.features.as_slice());
         missing.into_iter().next().map_or(Ok(()), Err)?;
         let batch = Batch::new(&library, roles, settings)?.with_features(&features);

@@ -3,6 +3,8 @@
 mod dataset;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
+#[cfg(not(target_family = "wasm"))]
+mod flags;
 mod frames;
 mod listing;
 mod recognise;
@@ -24,7 +26,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 #[cfg(not(target_family = "wasm"))]
-pub use self::disk::gather;
+pub use self::{disk::gather, flags::HintFlags};
 use self::{
     listing::Listing,
     recognise::{Opened, Other},
