@@ -61,6 +61,8 @@ struct Path {
 pub struct Decoder {
     states: Vec<State>,
     paths: Vec<Path>,
+    /// The paths of the step before, whose memory the next step takes.
+    earlier: Vec<Path>,
     /// Steps taken whose label is still open.
     open: usize,
 }
@@ -93,21 +95,24 @@ impl Decoder {
             cost: if stages(class) > 1 && classes.len() > 1 { f32::INFINITY } else { 0.0 },
             recent: [0; LAG + 1],
         };
-        Self { states: all.iter().map(state).collect(), paths: all.iter().map(start).collect(), open: 0 }
+        let paths: Vec<Path> = all.iter().map(start).collect();
+        Self { states: all.iter().map(state).collect(), earlier: paths.clone(), paths, open: 0 }
     }
 
     /// Takes a step, and returns the label of the one [`LAG`] steps back. A fall starts only where a pose is `seen`.
     pub fn push(&mut self, probabilities: &[f32], seen: bool) -> Option<ClassId> {
-        let extend = |(index, state): (u16, &State)| {
-            let ways = state.ways_in.iter().map(|&(from, cost)| (from, self.paths[from].cost + cost));
-            let (from, cost) = ways.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY));
-            let mut recent = self.paths[from].recent;
-            recent.rotate_right(1);
-            recent[0] = index;
+        std::mem::swap(&mut self.paths, &mut self.earlier);
+        for (index, (state, path)) in (0..).zip(self.states.iter().zip(&mut self.paths)) {
+            let (mut from, mut cost) = (state.ways_in.first().map_or(0, |way| way.0), f32::INFINITY);
+            for &(way, toll) in &state.ways_in {
+                let total = self.earlier[way].cost + toll;
+                (from, cost) = if total < cost { (way, total) } else { (from, cost) };
+            }
+            path.recent[0] = index;
+            path.recent[1..].copy_from_slice(&self.earlier[from].recent[..LAG]);
             let surprise = -probabilities[state.class.index()].max(1e-4).ln();
-            Path { cost: if state.alarm && !seen { f32::INFINITY } else { cost + surprise }, recent }
-        };
-        self.paths = (0..).zip(&self.states).map(extend).collect();
+            path.cost = if state.alarm && !seen { f32::INFINITY } else { cost + surprise };
+        }
         let best = self.best();
         self.paths.iter_mut().for_each(|path| path.cost -= best.cost);
         if self.open < LAG {

@@ -41,25 +41,37 @@ const LIMBS: [(usize, usize, f32); 11] = [
 
 /// The pose as a mirror shows it.
 pub fn mirrored(pose: &Pose) -> Pose {
-    std::array::from_fn(|joint| {
-        let [x, y] = pose[if joint == 0 { 0 } else { ((joint - 1) ^ 1) + 1 }];
-        [-x, y]
-    })
+    let mut other = *pose;
+    other[1..].as_chunks_mut().0.iter_mut().for_each(|[left, right]| std::mem::swap(left, right));
+    other.iter_mut().for_each(|[x, _]| *x = -*x);
+    other
+}
+
+/// The length of the trunk that each limb in view suggests.
+fn trunk_lengths(pose: &Pose) -> impl Iterator<Item = f32> {
+    let length = |&(a, b, usual): &(usize, usize, f32)| {
+        let (dx, dy) = (pose[a][0] - pose[b][0], pose[a][1] - pose[b][1]);
+        (dx * dx + dy * dy).sqrt() / usual
+    };
+    LIMBS.iter().map(length).filter(|length| length.is_normal())
+}
+
+/// Whether there is a [`body_size`], which is much quicker to tell.
+pub fn has_size(pose: &Pose) -> bool {
+    trunk_lengths(pose).next().is_some()
 }
 
 /// The length of the body's trunk, judged from all limbs in view. `None` if there is none.
 pub fn body_size(pose: &Pose) -> Option<f32> {
-    let (mut sizes, mut count) = ([0.0; LIMBS.len()], 0);
-    for (a, b, usual) in LIMBS {
-        let (dx, dy) = (pose[a][0] - pose[b][0], pose[a][1] - pose[b][1]);
-        sizes[count] = (dx * dx + dy * dy).sqrt() / usual;
-        count += usize::from(sizes[count].is_normal());
+    // An insertion sort without branches, on bits: those of positive floats order as the floats do.
+    let (mut sizes, mut count) = ([0; LIMBS.len()], 0);
+    for mut size in trunk_lengths(pose).map(f32::to_bits) {
+        sizes[..count].iter_mut().for_each(|own| (*own, size) = (size.min(*own), size.max(*own)));
+        (sizes[count], count) = (size, count + 1);
     }
-    let sizes = &mut sizes[..count];
-    sizes.sort_unstable_by(f32::total_cmp);
     // Limbs that point at the camera look short, and the longest may be an estimator's mistake.
     let longer = &sizes[count / 2..count - count / 6];
-    (count > 0).then(|| longer.iter().sum::<f32>() / longer.len() as f32)
+    (count > 0).then(|| longer.iter().map(|&bits| f32::from_bits(bits)).sum::<f32>() / longer.len() as f32)
 }
 
 fn is_seen(point: &[f32; 2]) -> bool {

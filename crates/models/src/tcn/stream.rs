@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use fallscope_core::{ClassId, FrameRate, LabelSet, vocabulary::is_fall};
 
 use super::{
-    CHANNELS, Features, NOBODY, Pose, RATE, Tcn, VIEWS, between, body_size,
+    CHANNELS, Features, NOBODY, Pose, RATE, Tcn, VIEWS, between,
     decoder::{Decoder, LAG},
+    features::has_size,
 };
 
 /// The network is not asked about steps longer than this after the last pose.
@@ -102,9 +103,9 @@ impl Stream {
 
     fn step(&mut self, views: [Pose; VIEWS]) {
         for ((rows, features), pose) in self.rows.iter_mut().zip(&mut self.features).zip(&views) {
-            rows.extend(features.next(pose));
+            rows.extend_from_slice(&features.next(pose));
         }
-        self.seen.push_back(body_size(&views[0]).is_some());
+        self.seen.push_back(has_size(&views[0]));
         self.steps += 1;
     }
 
