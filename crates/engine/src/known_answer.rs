@@ -7,7 +7,8 @@ use fallscope_graph::{Builder, Graph, Taps, Tensor, Weights};
 use crate::{Engine, Error, Feed};
 
 const FRAMES: usize = 6;
-const CHANNELS: usize = 8;
+/// Enough for hardware to take its product in blocks.
+const CHANNELS: usize = 48;
 const WINDOWS: usize = 11;
 const TOLERANCE: f32 = 1e-4;
 
@@ -35,7 +36,7 @@ fn network() -> Graph {
 }
 
 fn wave(length: usize) -> Vec<f32> {
-    (0..length).map(|i| (i * i % 61) as f32 / 61.0 - 0.5).collect()
+    (0..length).map(|i| (i * i % 61) as f32 / 122.0 - 0.25).collect()
 }
 
 fn compare(found: &[f32], expected: &[f32]) -> Result<(), String> {

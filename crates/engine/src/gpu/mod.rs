@@ -17,9 +17,10 @@ use wgpu::BufferUsages;
 pub use resident::Resident;
 
 use crate::{
+    Choice, Options,
     feed::Rows,
     lock,
-    plan::{Plan, Target},
+    plan::{Plan, Step, Target},
     program::Pass,
 };
 
@@ -34,6 +35,8 @@ const SOFTWARE_WORK: u64 = 200_000_000;
 pub struct Gpu {
     pub name: String,
     pub software: bool,
+    /// Whether workgroup memory is quick. A software adapter pays dearly for each barrier.
+    has_blocks: bool,
     device: wgpu::Device,
     queue: wgpu::Queue,
     layout: wgpu::BindGroupLayout,
@@ -48,7 +51,7 @@ pub struct Buffer(wgpu::Buffer);
 
 impl Gpu {
     /// Opens the best adapter with WebGPU's default limits, or says why there is none.
-    pub async fn open(accept_software: bool) -> Result<Self, String> {
+    pub async fn open(options: Options) -> Result<Self, String> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends: wgpu::Backends::PRIMARY,
             flags: wgpu::InstanceFlags::empty(),
@@ -59,7 +62,8 @@ impl Gpu {
         let adapter = adapter.await.map_err(|_| "no GPU adapter was found")?;
         let info = adapter.get_info();
         let software = info.device_type == wgpu::DeviceType::Cpu;
-        if software && !accept_software {
+        let has_blocks = !software || options.accept_software;
+        if !has_blocks && options.choice != Choice::Gpu {
             return Err("the only GPU adapter is a software one".into());
         }
         let opened = adapter.request_device(&wgpu::DeviceDescriptor::default()).await;
@@ -74,11 +78,15 @@ impl Gpu {
             device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(failure(error))));
         }
         let layout = resident::layout(&device);
-        Ok(Self { name: info.name, software, device, queue, layout, pipelines: Mutex::default(), fault })
+        Ok(Self { name: info.name, software, has_blocks, device, queue, layout, pipelines: Mutex::default(), fault })
     }
 
     pub fn destroy(&self) {
         self.device.destroy();
+    }
+
+    fn in_blocks(&self, step: &Step) -> bool {
+        self.has_blocks && source::suits_blocks(step)
     }
 
     fn submission_work(&self) -> u64 {

@@ -5,6 +5,8 @@ use fallscope_graph::{Taps, Unary};
 use crate::plan::{Axis, Kernel, MOST_AXES, ROLES, Step, X};
 
 pub const WORKGROUP_SIZE: usize = 64;
+/// The rows, and the columns, that one workgroup of product_blocks.wgsl computes.
+pub const BLOCK: usize = 64;
 /// The room for one step, in 32-bit words: a multiple of the 256 bytes to which bindings are aligned.
 pub const WORDS: usize = 128;
 
@@ -17,9 +19,9 @@ pub fn tile(step: &Step) -> (usize, usize) {
     }
 }
 
-/// The invocations along batches, rows and columns.
-fn tiles(step: &Step, windows: usize) -> [usize; 3] {
-    let (rows, columns) = tile(step);
+/// The invocations, or else the blocks, along batches, rows and columns.
+fn tiles(step: &Step, windows: usize, in_blocks: bool) -> [usize; 3] {
+    let (rows, columns) = if in_blocks { (BLOCK, BLOCK) } else { tile(step) };
     [
         Axis::total(&step.batch).at(windows),
         Axis::total(&step.rows).at(windows).div_ceil(rows),
@@ -27,8 +29,8 @@ fn tiles(step: &Step, windows: usize) -> [usize; 3] {
     ]
 }
 
-pub fn workgroups(step: &Step, windows: usize) -> usize {
-    tiles(step, windows).iter().product::<usize>().div_ceil(WORKGROUP_SIZE)
+pub fn workgroups(step: &Step, windows: usize, in_blocks: bool) -> usize {
+    tiles(step, windows, in_blocks).iter().product::<usize>().div_ceil(if in_blocks { 1 } else { WORKGROUP_SIZE })
 }
 
 /// The distance between the four values of one read.
@@ -41,7 +43,7 @@ pub fn lane(step: &Step, role: usize) -> usize {
 }
 
 /// The fields of `Step` in common.wgsl.
-pub fn of(step: &Step, windows: usize) -> [u32; WORDS] {
+pub fn of(step: &Step, windows: usize, in_blocks: bool) -> [u32; WORDS] {
     let mut fields = Vec::with_capacity(WORDS);
     for role in 0..ROLES {
         let first = step.operands[role].map(|(_, offset)| offset);
@@ -54,7 +56,7 @@ pub fn of(step: &Step, windows: usize) -> [u32; WORDS] {
     fields.extend([along(1, |taps| taps.dilation), along(0, |taps| taps.padding)].concat());
     fields.extend(vector(&step.rows, 1, |axis| axis.taps().1));
     fields.extend(vector(&step.rows, 0, |axis| axis.reach.map_or(0, |reach| reach.stride)));
-    fields.extend(tiles(step, windows));
+    fields.extend(tiles(step, windows, in_blocks));
     let activation = step.activation.map_or(0, |own| match own {
         Unary::Relu => 1,
         Unary::Gelu => 2,

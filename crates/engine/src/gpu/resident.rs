@@ -43,7 +43,7 @@ impl Resident {
             buffer
         };
         Self {
-            pipelines: plan.steps.iter().map(|step| gpu.pipeline(source::of(step))).collect(),
+            pipelines: plan.steps.iter().map(|step| gpu.pipeline(source::of(step, gpu.in_blocks(step)))).collect(),
             bind_groups: Vec::new(),
             constants: plan.constants.iter().map(|constant| upload(constant)).collect(),
             parameters: storage(gpu, plan.steps.len() * parameters::WORDS),
@@ -64,7 +64,8 @@ impl Resident {
                 plan.steps.iter().enumerate().map(|(number, step)| self.bind(gpu, number, step)).collect();
         }
         if std::mem::replace(&mut self.windows, windows) != windows {
-            let words: Vec<u32> = plan.steps.iter().flat_map(|step| parameters::of(step, windows)).collect();
+            let words: Vec<u32> =
+                plan.steps.iter().flat_map(|step| parameters::of(step, windows, gpu.in_blocks(step))).collect();
             gpu.queue.write_buffer(&self.parameters, 0, bytemuck::cast_slice(&words));
         }
         for (rows, slot, length) in pass.inputs(feeds) {
@@ -79,7 +80,7 @@ impl Resident {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let (mut dispatches, mut work) = (encoder.begin_compute_pass(&Default::default()), 0);
             while let Some(((step, pipeline), bind_group)) = steps.next_if(|_| work <= gpu.submission_work()) {
-                let groups = parameters::workgroups(step, windows);
+                let groups = parameters::workgroups(step, windows, gpu.in_blocks(step));
                 let lines = groups.div_ceil(MOST_GROUPS);
                 dispatches.set_pipeline(pipeline);
                 dispatches.set_bind_group(0, bind_group, &[]);

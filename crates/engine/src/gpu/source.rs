@@ -9,13 +9,21 @@ use fallscope_graph::{HEATMAP_MIN_SCORE, HEATMAP_SIGMA, NORM_EPSILON};
 
 use super::{
     TARGET,
-    parameters::{WORKGROUP_SIZE, lane, tile},
+    parameters::{BLOCK, WORKGROUP_SIZE, lane, tile},
 };
 use crate::plan::{ADDEND, Axis, Kernel, Line, OUT, ROLES, SCALE, SHIFT, Step, WEIGHT, X};
 
 const NAMES: [&str; ROLES] = ["out", "x", "weight", "scale", "shift", "addend"];
 
-pub fn of(step: &Step) -> String {
+/// Whether hardware gains from computing a step in blocks that a workgroup shares: a product that fills most of them.
+pub fn suits_blocks(step: &Step) -> bool {
+    let Kernel::Product(product) = step.kernel else { return false };
+    let fills = |length: usize| 4 * length >= 3 * length.next_multiple_of(BLOCK);
+    let (rows, in_fours) = (Axis::total(&step.rows), step.columns.strides[X] == 0 && is_aligned(step, X));
+    in_fours && product.depth >= 16 && fills(step.width()) && (!rows.is_fixed() || fills(rows.first))
+}
+
+pub fn of(step: &Step, in_blocks: bool) -> String {
     // Fewer variants: the output and the operands of the finish are read and written as vectors together, or not at all.
     let ends = [OUT, SCALE, SHIFT, ADDEND].into_iter().all(|role| is_aligned(step, role));
     let vectors = |role| if role == X || role == WEIGHT { is_aligned(step, role) } else { ends };
@@ -34,7 +42,10 @@ pub fn of(step: &Step) -> String {
             set("LANEWISE", lanewise.to_string());
             set("IN_FOURS", (vectors(X) && !lanewise).to_string());
             set("PADDED", step.rows.iter().any(Axis::leaves).to_string());
-            include_str!("shaders/product.wgsl")
+            match in_blocks {
+                true => concat!(include_str!("shaders/product.wgsl"), include_str!("shaders/product_blocks.wgsl")),
+                false => concat!(include_str!("shaders/product.wgsl"), include_str!("shaders/product_registers.wgsl")),
+            }
         }
         Kernel::Lines(line, _) => {
             let (function, links) = match line {

@@ -1,6 +1,7 @@
 //! Choosing a processor, and losing it.
 
 use fallscope_engine::{Backend, Choice, Error, Feed, Options};
+use fallscope_graph::Taps;
 use pollster::block_on;
 
 use crate::{
@@ -50,6 +51,28 @@ fn a_forced_gpu_that_is_lost_is_an_error() {
     engine.lose_device();
     let result = block_on(program.start(&[Feed { rows: &[0.0; 12], hop: 1, step: 1 }], 1).next());
     assert_eq!(result, Err(Error::Gpu("the GPU device was lost".into())));
+}
+
+#[test]
+fn the_shaders_for_hardware_agree_with_the_evaluator() {
+    let hardware = engine(Options { choice: Choice::Gpu, accept_software: true, ..Options::default() });
+    let image = [Taps::centred(3).strided(2), Taps::centred(3).dilated(2)];
+    // Blocks that are full and that are not, along rows, columns and terms; then taps, finishes and weights that vary.
+    let cases = [
+        Case::new(&[16, 32], |x| x.linear("a", 64)),
+        Case::new(&[7, 20], |x| x.linear("a", 102).gelu()),
+        Case::new(&[9, 5, 24], |x| x.conv("a", 52, &image).batch_norm("b").relu()),
+        Case::new(&[11, 48], |x| (x.conv("a", 48, &[Taps::centred(3)]) + x).relu()),
+        Case::new(&[2, 52, 16], |x| x.einsum("hic,hjc->hij", x)),
+        Case::new(&[48, 12], windowed),
+    ];
+    for case in cases {
+        let length = case.graph.nodes[case.graph.inputs[0].1].shape[0];
+        for (hop, windows) in [(length, 13), (1, 70)] {
+            let feeds = [Feed { rows: &case.rows(hop, 1, windows), hop, step: 1 }];
+            case.compare_on([&hardware], &feeds, windows, (0..windows).step_by(3));
+        }
+    }
 }
 
 #[test]

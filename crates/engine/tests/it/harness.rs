@@ -77,8 +77,20 @@ impl Case {
     /// Compares the chosen windows on every backend, and gives the multiply-adds for each window on the first.
     #[track_caller]
     pub fn compare(&self, feeds: &[Feed<'_>], windows: usize, chosen: impl Iterator<Item = usize>) -> u64 {
+        self.compare_on(ENGINES.each_ref(), feeds, windows, chosen)
+    }
+
+    /// The same on these engines.
+    #[track_caller]
+    pub fn compare_on<const N: usize>(
+        &self,
+        engines: [&Engine; N],
+        feeds: &[Feed<'_>],
+        windows: usize,
+        chosen: impl Iterator<Item = usize>,
+    ) -> u64 {
         let expected: Vec<_> = chosen.map(|window| (window, self.expected(feeds, window))).collect();
-        let work = ENGINES.each_ref().map(|engine| {
+        let work = engines.map(|engine| {
             let program = block_on(engine.compile(&self.graph, &self.weights)).unwrap();
             let mut run = program.start(feeds, windows);
             let found = block_on(run.finish()).unwrap();

@@ -1,7 +1,7 @@
 // Convolutions and sums of products: out[batch, row, column] = the sum over taps and terms of
 // x[batch, row + tap, term] * weight[batch, tap, term, column]. If LANEWISE, x has the column too.
-// One invocation keeps eight rows by two vectors of columns in registers. IN_FOURS, it takes four terms at a time: 16
-// vector loads for 256 multiply-adds. There are no barriers. What it reads for rows and columns past the last is never kept.
+// This is what product_registers.wgsl and product_blocks.wgsl share. In both, one invocation keeps eight rows by two
+// vectors of columns in registers, and what it reads for rows and columns past the last is never kept.
 
 // A matrix's vectors are rows of the output.
 struct Sums { left: mat4x4f, right: mat4x4f }
@@ -88,55 +88,16 @@ fn moved_up(rows: mat4x4f, last: vec4f) -> mat4x4f {
     return mat4x4f(rows[1], rows[2], rows[3], last);
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let tile = tile_of(id, groups);
-    if !tile.exists {
-        return;
-    }
-    // The second vector lies half a row further on, so that neighbouring invocations stay neighbours.
-    let second = 4u * job.column_tiles;
-    let depth = job.depth;
-    let x_stride = job.x_stride;
-    let stride = job.weight_stride;
-    var left = weight_address(tile.batch, tile.column);
-    var right = weight_address(tile.batch, tile.column + second);
-    let start = address(job.x, tile.batch, vec4u(), tile.column);
-    let first_four = indices(tile.row);
-    let fifth = next(first_four.d, job.row_lengths);
-    let upper_at = start + addresses(first_four);
-    let lower_at = start + addresses(indices(fifth));
-
-    var upper = Sums();
-    var lower = Sums();
-    var tap = vec4u();
-    for (var taps = 0u; taps < job.taps; taps++) {
-        let above = quad(upper_at, tile.row, tap_shift(tap));
-        let below = quad(lower_at, fifth, tap_shift(tap));
-        const TERMS = select(1u, 4u, IN_FOURS);
-        for (var term = 0u; term < depth; term += TERMS) {
-            if IN_FOURS {
-                let v = read_weights(left, stride);
-                let w = read_weights(right, stride);
-                upper = add_four_terms(upper, read_rows(above, term), v, w);
-                lower = add_four_terms(lower, read_rows(below, term), v, w);
-            } else {
-                let v = read_weight(left);
-                let w = read_weight(right);
-                upper = add_term(upper, above, term * x_stride, second, v, w);
-                lower = add_term(lower, below, term * x_stride, second, v, w);
-            }
-            left += TERMS * stride;
-            right += TERMS * stride;
-        }
-        tap = next(tap, job.tap_sizes);
-    }
-
-    // Rows move up through the registers. Indexing them would put them in memory, and unrolling would slow compiling.
+// Finishes an invocation's outputs, whose second vector lies `second` columns on. Rows move up through the registers:
+// indexing them would put them in memory, and unrolling would slow compiling.
+fn write_sums(tile: Tile, second: u32, upper_sums: Sums, lower_sums: Sums) {
+    var upper = upper_sums;
+    var lower = lower_sums;
     var row = tile.row;
+    let end = min(job.columns, tile.column + 2u * second);
     for (var rows = min(TILE_ROWS, job.rows - tile.row_number); rows > 0u; rows--) {
         var values = upper.left[0];
-        for (var column = tile.column; column < job.columns; column += second) {
+        for (var column = tile.column; column < end; column += second) {
             finish(tile.batch, row, column, values);
             values = upper.right[0];
         }
