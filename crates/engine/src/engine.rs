@@ -2,21 +2,21 @@
 
 use std::{
     num::NonZeroUsize,
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, atomic::AtomicUsize},
 };
 
 use fallscope_graph::{Graph, Weights};
 
-use crate::{Backend, Choice, Error, Program, cpu::Cpu, gpu::Gpu, known_answer, network::Network};
+use crate::{Backend, Choice, Error, Program, cpu::Cpu, gpu::Gpu, helpers::Helpers, known_answer, network::Network};
 
 /// How to set an engine up.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// The processor.
     pub choice: Choice,
-    /// The CPU's threads; by default one a core. In a browser there is always one.
+    /// The CPU's threads; by default one a core. In a browser there is always one, besides any helpers.
     pub threads: Option<NonZeroUsize>,
-    /// Lets `auto` take a software adapter, so that its fallback can be tested without a GPU.
+    /// Treats a software adapter as hardware, so that `auto`'s fallback and hardware's shaders can be tested without a GPU.
     pub accept_software: bool,
     /// Keeps the CPU to the 128-bit kernels that browsers and ARM run, so that they can be tested anywhere.
     pub narrow_vectors: bool,
@@ -26,6 +26,9 @@ pub struct Options {
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) cpu: Cpu,
+    /// The CPU's threads that are in use, by all runs together.
+    pub(crate) busy: Arc<AtomicUsize>,
+    pub(crate) helpers: Option<&'static dyn Helpers>,
     gpu: Option<Arc<Gpu>>,
     choice: Choice,
     /// Why `auto` gave the GPU up.
@@ -41,18 +44,30 @@ impl Engine {
     /// Opens a processor. A GPU must first give the CPU's answer on a small network.
     pub async fn with(options: Options) -> Result<Self, Error> {
         let cpu = Cpu::new(options.threads, options.narrow_vectors);
-        let plain = Self { cpu, gpu: None, choice: options.choice, fallback: Arc::default() };
+        let plain = Self {
+            cpu,
+            busy: Arc::default(),
+            helpers: None,
+            gpu: None,
+            choice: options.choice,
+            fallback: Arc::default(),
+        };
         if options.choice == Choice::Cpu {
             return Ok(plain);
         }
-        match plain.checked_gpu(options.choice == Choice::Gpu || options.accept_software).await {
+        match plain.checked_gpu(options).await {
             Ok(gpu) => Ok(Self { gpu, ..plain }),
             Err(reason) => plain.fall_back(reason).map(|()| plain),
         }
     }
 
-    async fn checked_gpu(&self, accept_software: bool) -> Result<Option<Arc<Gpu>>, String> {
-        let gpu = Some(Arc::new(Gpu::open(accept_software).await?));
+    /// Lets these helpers take a share of what runs on the CPU.
+    pub fn helped_by(self, helpers: &'static dyn Helpers) -> Self {
+        Self { helpers: Some(helpers), ..self }
+    }
+
+    async fn checked_gpu(&self, options: Options) -> Result<Option<Arc<Gpu>>, String> {
+        let gpu = Some(Arc::new(Gpu::open(options).await?));
         let forced = Self { gpu, choice: Choice::Gpu, ..self.clone() };
         known_answer::check(&forced, self).await?;
         Ok(forced.gpu)
@@ -64,7 +79,7 @@ impl Engine {
             Some(gpu) => Backend::Gpu { adapter: gpu.name.clone(), software: gpu.software },
             None => Backend::Cpu {
                 instructions: self.cpu.instructions().into(),
-                threads: self.cpu.threads,
+                threads: self.cpu.threads + self.helpers.map_or(0, Helpers::count),
                 fallback: self.fallback.get().cloned(),
             },
         }
@@ -73,6 +88,11 @@ impl Engine {
     /// Prepares a graph that has one output. Whatever depends on no input is computed now.
     pub async fn compile(&self, graph: &Graph, weights: &Weights) -> Result<Program, Error> {
         Ok(Program::new(self.clone(), Network::new(graph, weights, self.cpu)?))
+    }
+
+    /// Measures the multiply-adds a second that one thread of the CPU can do at most, with the kernels' instructions.
+    pub fn peak(&self) -> f64 {
+        self.cpu.peak()
     }
 
     /// Destroys the GPU device as a driver's reset would, for tests of the recovery.

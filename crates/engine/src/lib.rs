@@ -19,6 +19,7 @@ mod program;
 mod run;
 
 pub use backend::{Backend, Choice};
+pub use cpu::helpers;
 pub use engine::{Engine, Options};
 pub use error::Error;
 pub use feed::Feed;

@@ -2,7 +2,10 @@
 
 use std::{
     ops::Range,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use crate::{
@@ -23,12 +26,16 @@ pub struct Program {
     pub(crate) engine: Engine,
     pub(crate) network: Network,
     pub(crate) arenas: Arenas,
+    /// What all its runs have cost.
+    pub(crate) spent: AtomicU64,
     /// The one used last comes last.
     plans: Mutex<Vec<Arc<Prepared>>>,
 }
 
 /// A plan for one processor.
 pub(crate) struct Prepared {
+    /// No other plan of this process has it.
+    pub id: u64,
     variant: Variant,
     on_gpu: bool,
     pub plan: Plan,
@@ -64,7 +71,7 @@ impl Pass {
 
 impl Program {
     pub(crate) fn new(engine: Engine, network: Network) -> Self {
-        Self { engine, network, arenas: Arenas::default(), plans: Mutex::default() }
+        Self { engine, network, arenas: Arenas::default(), spent: AtomicU64::new(0), plans: Mutex::default() }
     }
 
     /// Begins a run over `windows` windows, with one feed for each of the graph's inputs.
@@ -77,6 +84,11 @@ impl Program {
         self.network.output_shape.iter().product()
     }
 
+    /// The multiply-adds of all its runs so far, counted as [`Run::multiply_adds`] does.
+    pub fn multiply_adds(&self) -> u64 {
+        self.spent.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn prepared(&self, variant: Variant, gpu: Option<&Gpu>) -> Result<Arc<Prepared>, Error> {
         let mut plans = lock(&self.plans);
         let prepared = match plans.iter().position(|own| own.variant == variant && own.on_gpu == gpu.is_some()) {
@@ -85,7 +97,9 @@ impl Program {
                 let cpu = self.engine.cpu;
                 let plan = Plan::new(&self.network, &variant, if gpu.is_some() { gpu::TARGET } else { cpu.target() })?;
                 let capacity = gpu.map_or_else(|| cpu.capacity(&plan), |gpu| gpu.capacity(&plan));
-                Arc::new(Prepared { variant, on_gpu: gpu.is_some(), plan, capacity, resident: Mutex::default() })
+                static MADE: AtomicU64 = AtomicU64::new(0);
+                let id = MADE.fetch_add(1, Ordering::Relaxed);
+                Arc::new(Prepared { id, variant, on_gpu: gpu.is_some(), plan, capacity, resident: Mutex::default() })
             }
         };
         if plans.len() == KEPT_PLANS {

@@ -1,13 +1,19 @@
 //! Cuts a run into chunks that take about a tenth of a second, and those into passes.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, atomic::Ordering},
+};
 
+use futures_channel::oneshot;
 use web_time::Instant;
 
 use crate::{
     Error, Feed, Program,
+    cpu::Cpu,
     feed::Rows,
     gpu::Gpu,
+    helpers::Outlook,
     plan::{Variant, spectral},
     program::{Pass, Prepared},
 };
@@ -46,11 +52,16 @@ impl<'a> Run<'a> {
         let engine = &self.program.engine;
         while !self.left.is_empty() {
             let gpu = engine.gpu();
-            let passes = self.passes(feeds, gpu)?;
+            let long = self.prepared(feeds, gpu, self.left.end >= spectral::FEWEST_WINDOWS)?;
+            let helpers = if gpu.is_some() { 0 } else { self.gather(&long).await };
+            // Runs that go on at the same time share the threads.
+            let free = engine.cpu.threads.saturating_sub(engine.busy.load(Ordering::Relaxed)).max(1);
+            let threads = if gpu.is_some() { 1 } else { free };
+            let passes = self.passes(feeds, gpu, &long, threads + helpers)?;
             let start = Instant::now();
             let outputs = match gpu {
                 Some(gpu) => gpu.run(&passes, feeds).await,
-                None => Ok(engine.cpu.run(&passes, feeds, &self.program.arenas)),
+                None => Ok(self.on_cpu(engine.cpu.with_threads(threads), helpers, &passes, feeds).await),
             };
             match outputs {
                 Ok(outputs) => {
@@ -59,8 +70,9 @@ impl<'a> Run<'a> {
                     let most = self.rounds * CHUNK_VALUES / outputs.len();
                     self.rounds = ((self.rounds as f64 * growth) as usize).min(most).max(1);
                     self.left.start += outputs.len() / self.program.output_length();
-                    self.multiply_adds +=
-                        passes.iter().map(|pass| pass.prepared.plan.work(pass.computed())).sum::<u64>();
+                    let work = passes.iter().map(|pass| pass.prepared.plan.work(pass.computed())).sum::<u64>();
+                    self.multiply_adds += work;
+                    self.program.spent.fetch_add(work, Ordering::Relaxed);
                     return Ok(Some(outputs));
                 }
                 Err(reason) => {
@@ -86,26 +98,53 @@ impl<'a> Run<'a> {
         self.multiply_adds
     }
 
+    /// The plan for these feeds, in the frequency domain if that `may` and can be.
+    fn prepared(&self, feeds: &[Rows<'_>], gpu: Option<&Gpu>, may: bool) -> Result<Arc<Prepared>, Error> {
+        let spectral = may && spectral::may_apply(&self.program.network);
+        self.program.prepared(Variant { spacings: feeds.iter().map(Rows::spacing).collect(), spectral }, gpu)
+    }
+
+    /// The number of helpers that are ready for the next chunk.
+    async fn gather(&self, prepared: &Prepared) -> usize {
+        let Some(helpers) = self.program.engine.helpers else { return 0 };
+        let (reply, answer) = oneshot::channel();
+        helpers.gather(Outlook { windows: self.left.len(), work: prepared.plan.work_per_window() }, reply);
+        answer.await.unwrap_or(0)
+    }
+
+    async fn on_cpu(&self, cpu: Cpu, count: usize, passes: &[Pass], feeds: &[Rows<'_>]) -> Vec<f32> {
+        let Program { engine, arenas, .. } = self.program;
+        if let Some(helpers) = engine.helpers.filter(|_| count > 0) {
+            return cpu.run_helped((helpers, count), passes, feeds, arenas).await;
+        }
+        let threads = cpu.threads.min(passes.len());
+        engine.busy.fetch_add(threads, Ordering::Relaxed);
+        let outputs = cpu.run(passes, feeds, arenas);
+        engine.busy.fetch_sub(threads, Ordering::Relaxed);
+        outputs
+    }
+
     /// The next chunk. How it is cut depends on threads and timing, but no window's arithmetic does.
-    fn passes(&self, feeds: &[Rows<'_>], gpu: Option<&Gpu>) -> Result<Vec<Pass>, Error> {
-        let prepared = |spectral| {
-            self.program.prepared(Variant { spacings: feeds.iter().map(Rows::spacing).collect(), spectral }, gpu)
-        };
-        let threads = if gpu.is_some() { 1 } else { self.program.engine.cpu.threads };
+    fn passes(
+        &self,
+        feeds: &[Rows<'_>],
+        gpu: Option<&Gpu>,
+        long: &Arc<Prepared>,
+        threads: usize,
+    ) -> Result<Vec<Pass>, Error> {
         let count = threads.saturating_mul(self.rounds);
-        let long = prepared(self.left.end >= spectral::FEWEST_WINDOWS && spectral::may_apply(&self.program.network))?;
         if long.plan.granule == 1 {
             let passes = self.left.len().div_ceil(long.capacity).next_multiple_of(threads);
             let fewest = THREAD_WORK.div_ceil(long.plan.work_per_window()) as usize;
             let size = self.left.len().div_ceil(passes).max(fewest).min(long.capacity);
-            return Ok(cut(&long, self.left.clone(), size).take(count).collect());
+            return Ok(cut(long, self.left.clone(), size).take(count).collect());
         }
         let mut passes = Vec::new();
-        for pass in cut(&long, self.left.clone(), long.capacity).take(count) {
+        for pass in cut(long, self.left.clone(), long.capacity).take(count) {
             if feeds.iter().all(|rows| rows.is_even(pass.windows.clone(), spectral::LARGEST_OUTLIER)) {
                 passes.push(pass);
             } else {
-                let direct = prepared(false)?;
+                let direct = self.prepared(feeds, gpu, false)?;
                 passes.extend(cut(&direct, pass.windows, direct.capacity));
             }
         }

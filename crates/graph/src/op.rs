@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Einsum, Tensor};
 
 /// What both norms add to the variance.
@@ -67,7 +69,7 @@ pub enum Op {
 
 /// Which positions along one axis a convolution or pool reads: output `t` reads `stride·t + dilation·i − padding`
 /// for `i` below `size`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Taps {
     /// Positions read.
     pub size: usize,
@@ -115,7 +117,7 @@ impl Taps {
 }
 
 /// A function of one number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unary {
     /// `max(x, 0)`.
     Relu,

@@ -3,7 +3,6 @@
 use std::{
     collections::HashSet,
     num::NonZeroUsize,
-    ops::ControlFlow,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -13,7 +12,7 @@ use fallscope_pipeline::{
     evaluate::{Roles, Settings},
     open::{Input, Library},
     predict::{
-        Batch, Choice, Engine, EngineOptions, Error, Models, Options, Prediction, Predictor, Progress, Stated,
+        Batch, Choice, Engine, EngineOptions, Error, Models, Options, Prediction, Predictor, Report, Stated,
         open_checkpoint,
     },
 };
@@ -118,41 +117,32 @@ impl Runner {
     /// Hands over each recording's prediction as it is made. A recording that fails is reported and costs no other.
     pub fn each(&mut self, mut take: impl FnMut(Prediction) -> Result<()>) -> Result<()> {
         let (mut meter, mut said) = (Meter::start(), HashSet::new());
-        let (total, mut done) = (self.batch.frames(&self.library).max(1) as f64, 0.0);
-        for &index in &self.batch.recordings {
-            let summary = &self.library.recordings()[index];
-            let progress = async |Progress { share, .. }: Progress<'_>| {
-                meter.show((done + share * summary.frames as f64) / total);
-                ControlFlow::Continue(())
+        let (mut failed, Self { library, batch, predictor, options, .. }) = (false, &*self);
+        batch.predict(library, predictor, *options, |report| {
+            let (summary, predicted) = match report {
+                Report::Progress(share) => {
+                    meter.show(share);
+                    return Ok(());
+                }
+                Report::Done(summary, predicted) => (summary, *predicted),
             };
-            let predicted = self.library.load(index).map_err(Error::from).and_then(|recording| {
-                block_on(self.predictor.predict(
-                    &recording,
-                    self.batch.features(&recording.name),
-                    self.options,
-                    progress,
-                ))
-            });
-            done += summary.frames as f64;
             meter.clear();
             match predicted {
                 Ok(prediction) => {
                     let assumed = summary.assumptions.iter().map(|assumption| format!("assumed {assumption}"));
                     let new = assumed.chain(prediction.notes.iter().cloned()).filter(|text| said.insert(text.clone()));
                     new.for_each(|text| note(&text));
-                    take(prediction)?;
+                    return take(prediction);
                 }
                 Err(error @ Error::Engine(_)) => return Err(error.into()),
-                Err(error) => {
-                    self.failed = true;
-                    complain(if matches!(error, Error::Read(_)) {
-                        error.to_string()
-                    } else {
-                        format!("{}: {error}", summary.name)
-                    });
-                }
+                Err(error @ Error::Read(_)) => complain(error),
+                Err(error) => complain(format!("{}: {error}", summary.name)),
             }
-        }
+            failed = true;
+            Ok(())
+        })?;
+        meter.clear();
+        self.failed |= failed;
         note(&format!("{} ran on {}", self.predictor.card().name, self.predictor.backend()));
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Runs plans on the CPU. Each thread takes whole passes through memory of its own, so threads never wait for a step.
 
 mod buffer;
+pub mod helpers;
 mod kernels;
 mod vector;
 
@@ -54,6 +55,14 @@ impl Cpu {
 
     pub fn instructions(self) -> &'static str {
         self.instructions.name()
+    }
+
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    pub fn peak(self) -> f64 {
+        self.instructions.peak()
     }
 
     pub fn target(self) -> Target {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use fallscope_graph::{Binary, Einsum, NORM_EPSILON, Node, Op, Reduce, Taps, Tensor, Unary};
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, plan::Line};
 
@@ -37,7 +38,7 @@ pub enum Kind {
 }
 
 /// A convolution of heatmaps that are never drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Splat {
     pub side: usize,
     pub flipped: bool,

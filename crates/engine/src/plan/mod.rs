@@ -11,6 +11,7 @@ mod step;
 mod view;
 pub mod winograd;
 
+use serde::{Deserialize, Serialize};
 pub use step::{ADDEND, Axis, Kernel, Line, MOST_AXES, OUT, Product, ROLES, SCALE, SHIFT, Step, WEIGHT, X};
 pub use view::{Count, Place};
 
@@ -45,8 +46,11 @@ pub struct Target {
     pub depth_first: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Plan {
     pub steps: Vec<Step>,
+    /// A helper gets these apart, as plain values.
+    #[serde(skip)]
     pub constants: Vec<Buffer>,
     /// For each reusable piece of memory, the lengths of the tensors that it holds in turn.
     slots: Vec<Vec<Count>>,

@@ -31,6 +31,9 @@ impl Planner {
     pub fn conv(&mut self, x: &View, weight: &View, taps: &[Taps], finish: &Finish<View>, shape: &[usize]) -> View {
         let (channels, outputs) = (x.shape[taps.len()], shape[taps.len()]);
         let filter = self.filter(weight, channels, taps);
+        if let Some(out) = self.small_conv(x, &filter, taps, finish, shape) {
+            return out;
+        }
         let terms = filter.shape.iter().product::<usize>() / outputs;
         let filter = self.reshape(&filter, &[terms, outputs]);
         let weight = Factor { stride: filter.strides[0], view: across_columns(&filter, shape.len()) };
@@ -47,6 +50,38 @@ impl Planner {
         }
         let x = Factor { view: x.with_axis(taps.len(), outputs, 0), stride: 1 };
         self.product(&x, &weight, depth, &reach, finish, shape)
+    }
+
+    /// A convolution of fewer positions than it has taps, as a dense layer, which multiplies no padding.
+    fn small_conv(
+        &mut self,
+        x: &View,
+        filter: &View,
+        taps: &[Taps],
+        finish: &Finish<View>,
+        shape: &[usize],
+    ) -> Option<View> {
+        let (rank, count) = (taps.len(), |lengths: &[usize]| lengths[..taps.len()].iter().product::<usize>());
+        // Axes without taps would only repeat the weights.
+        let is_small = count(&x.shape) < count(&filter.shape) && count(shape) <= count(&x.shape);
+        if !is_small || rank > 2 || taps.iter().any(|own| own.size == 1) || !x.is_dense_from(0) {
+            return None;
+        }
+        let (values, matrix) = (self.values(filter)?, filter.shape[rank] * filter.shape[rank + 1]);
+        let tap = |index: &[usize]| {
+            taps.iter().enumerate().try_fold(0, |tap, (axis, own)| {
+                let reads = |&tap: &usize| own.source(index[axis], tap, x.shape[axis]) == Some(index[rank + axis]);
+                Some(tap * own.size + (0..own.size).find(reads)?)
+            })
+        };
+        let pairs = [&shape[..rank], &x.shape[..rank]].concat();
+        let chosen = Tensor::from_fn(&pairs, |index| tap(index).map_or(-1.0, |tap| tap as f32));
+        let mut dense = Tensor::filled(&[&pairs, &filter.shape[rank..]].concat(), 0.0);
+        for (to, tap) in dense.data.chunks_mut(matrix).zip(chosen.data).filter(|(_, tap)| *tap >= 0.0) {
+            to.copy_from_slice(&values[tap as usize * matrix..][..matrix]);
+        }
+        let dense = self.constant(dense);
+        Some(self.einsum(&Einsum::new(["ic,kico->ko", "ijc,klijco->klo"][rank - 1]), x, &dense, finish))
     }
 
     pub fn einsum(&mut self, sum: &Einsum, a: &View, b: &View, finish: &Finish<View>) -> View {

@@ -1,6 +1,7 @@
 //! One call of a kernel. Its output is indexed by batch axes, row axes and one axis of columns.
 
 use fallscope_graph::{Taps, Unary};
+use serde::{Deserialize, Serialize};
 
 use super::{Count, Place, winograd};
 use crate::network::Splat;
@@ -18,7 +19,7 @@ pub const SHIFT: usize = 4;
 pub const ADDEND: usize = 5;
 
 /// Computes a value for each output, which is then written as `activation(value · scale + shift + addend)`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kernel {
     /// The largest `x` over the taps that lie inside: a pool or, without taps, element-wise work.
     Map,
@@ -36,7 +37,7 @@ pub enum Kernel {
 
 /// The sum of `x · weight` over taps and depth. The weight is the same for all rows, and scale and shift also for all
 /// batches. Columns are contiguous, except that `x` usually has one value for them all.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Product {
     /// Terms for each tap.
     pub depth: usize,
@@ -49,7 +50,7 @@ pub struct Product {
 }
 
 /// A function of a line of numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Line {
     Softmax,
     /// To mean 0 and variance 1.
@@ -62,7 +63,7 @@ pub enum Line {
     Max,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
     /// Only the first of the batch axes or of the row axes can grow with the windows.
     pub length: Count,
@@ -72,7 +73,7 @@ pub struct Axis {
 }
 
 /// The positions of `x` that each output along an axis reads.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reach {
     pub taps: Taps,
     /// The positions that exist.
@@ -81,7 +82,7 @@ pub struct Reach {
     pub stride: usize,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub kernel: Kernel,
     /// Where each operand starts.

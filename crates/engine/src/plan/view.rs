@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use fallscope_graph::strides;
+use serde::{Deserialize, Serialize};
 
 /// A length that is `first` for one granule of windows and grows by `each` with every further one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Count {
     pub first: usize,
     pub each: usize,
@@ -33,7 +34,7 @@ impl Count {
 }
 
 /// A piece of memory. Until slots are assigned, every tensor has a slot of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Place {
     Slot(usize),
     Constant(usize),

@@ -2,6 +2,7 @@
 
 mod backends;
 mod harness;
+mod helpers;
 mod operations;
 mod rewrites;
 mod runs;

@@ -100,6 +100,13 @@ fn a_huge_row_does_not_disturb_windows_that_lack_it() {
 }
 
 #[test]
+fn a_picture_smaller_than_the_taps_multiplies_no_padding() {
+    let case = Case::new(&[2, 2, 8], |x| (x.conv("a", 8, &[Taps::centred(3); 2]).batch_norm("b") + x).relu());
+    assert_eq!(case.check(2, 1, 7), 4 * 4 * 8 * 8);
+    Case::new(&[3, 5], |x| x.conv("a", 6, &[Taps::centred(5).strided(2)])).check_both();
+}
+
+#[test]
 fn three_taps_along_one_or_two_axes_take_winograds_form() {
     let (three, point) = (Taps::centred(3), Taps::POINT);
     let mut case = Case::new(&[3, 8, 20, 33], |x| (x.conv("a", 33, &[point, three, three]).batch_norm("b") + x).relu());

@@ -6,6 +6,8 @@ mod exported;
 mod gaps;
 mod lift;
 mod live;
+#[cfg(not(target_arch = "wasm32"))]
+mod parallel;
 mod prediction;
 mod predictor;
 mod results;
@@ -20,7 +22,7 @@ pub use choose::bundled_model;
 pub use choose::{Models, open_checkpoint};
 pub use exported::{Exported, exported_windows};
 use fallscope_core::Probabilities;
-pub use fallscope_engine::{Backend, Choice, Engine, Options as EngineOptions};
+pub use fallscope_engine::{Backend, Choice, Engine, Options as EngineOptions, helpers};
 pub use fallscope_models::{
     Architecture, Card, Model, bundled,
     checkpoint::{Opened, Setting, Source, Stated},
@@ -28,6 +30,8 @@ pub use fallscope_models::{
     tcn,
 };
 use fallscope_score::ProtocolName;
+#[cfg(not(target_arch = "wasm32"))]
+pub use parallel::Report;
 pub use prediction::Prediction;
 pub use predictor::Predictor;
 pub use results::{FRAME_HEADER, onnx, probabilities_npy, result_pickle, write_frame_rows};

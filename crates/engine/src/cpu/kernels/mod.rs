@@ -9,10 +9,15 @@
 mod distances;
 mod lines;
 mod map;
+mod peak;
 mod product;
 mod splat;
 mod walk;
 mod winograd;
+
+use std::hint::black_box;
+
+use serde::{Deserialize, Serialize};
 
 use super::{
     Buffer,
@@ -24,7 +29,7 @@ use crate::plan::{Kernel, Place, Plan, ROLES, Step};
 type Pointers = [*mut f32; ROLES];
 
 /// The vectors that this CPU has.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Instructions {
     Narrow,
     #[cfg(target_arch = "x86_64")]
@@ -60,7 +65,7 @@ impl Instructions {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Narrow if cfg!(target_feature = "relaxed-simd") => "relaxed SIMD",
+            Self::Narrow if cfg!(target_arch = "wasm32") && is_fused() => "relaxed SIMD",
             Self::Narrow if cfg!(target_feature = "neon") => "NEON",
             Self::Narrow => "128-bit SIMD",
             #[cfg(target_arch = "x86_64")]
@@ -74,6 +79,16 @@ impl Instructions {
             Self::Narrow => 2 * <Narrow as Vector>::LANES,
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 => 2 * super::vector::Avx2::LANES,
+        }
+    }
+
+    /// The multiply-adds a second of a loop that does nothing else.
+    pub fn peak(self) -> f64 {
+        match self {
+            Self::Narrow => peak::rate(narrow::spin),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `Avx2` stands for having detected it.
+            Self::Avx2 => peak::rate(|rounds| unsafe { avx2::spin(rounds) }),
         }
     }
 
@@ -98,15 +113,39 @@ impl Instructions {
     }
 }
 
+/// Marks the calling function as one whose products and sums may be fused. `xtask/src/relaxed.rs` looks for this number
+/// when it derives the module for browsers with relaxed SIMD.
+#[inline(always)]
+fn allow_fusing() {
+    #[cfg(target_arch = "wasm32")]
+    black_box(0x7a11_5c09_u32);
+}
+
+/// Whether the 128-bit kernels round a multiply-add once.
+#[inline(never)]
+fn is_fused() -> bool {
+    allow_fusing();
+    // The product is 1 − ε², which on its own rounds to 1.
+    let [a, b, c] = black_box([1.0 + f32::EPSILON, 1.0 - f32::EPSILON, -1.0].map(Narrow::splat));
+    black_box(Vector::mul_add(a, b, c)).to_array()[0] != 0.0
+}
+
 /// The kernels for one vector type and height of tile, each as a function of its own so that it has all the registers.
 macro_rules! kernels {
     ($name:ident, $vector:ty, $rows:expr $(, #[$features:meta])?) => {
         mod $name {
             use super::*;
 
+            $(#[$features])?
+            pub fn spin(rounds: usize) -> usize {
+                allow_fusing();
+                peak::spin::<$vector>(rounds)
+            }
+
             pub unsafe fn run(job: &Job<'_>, scratch: &mut Scratch) {
                 $(#[$features])? #[inline(never)]
                 unsafe fn call<const KERNEL: u8>(job: &Job<'_>, scratch: &mut Scratch) {
+                    allow_fusing();
                     match (KERNEL, job.step.kernel) {
                         (0, Kernel::Map) => map::run::<$vector>(job),
                         (1, Kernel::Product(own)) => product::run::<$vector, { $rows }>(job, own, &mut scratch.zeros),
