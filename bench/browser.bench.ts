@@ -1,21 +1,27 @@
-/** Times the page's worker and onnxruntime-web in one browser, for xtask/src/bench/models.rs. Each has one thread. */
+/** Times the page's worker and onnxruntime-web in one browser, for xtask/src/bench/models.rs. */
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
 import type {} from "../tests/browser/api.ts";
+import { DIST } from "../tests/browser/fallscope.ts";
+
+interface Graph {
+  name: string;
+  shape: number[];
+  logits: number[];
+}
 
 interface Job {
-  shape: number[];
-  windows: number[];
-  logits: number[];
-  views: number;
-  fps: number;
+  graphs: Graph[];
+  threads: number;
   tolerance: number;
   batches: number[];
   longest_call: number;
   seconds: number;
+  place: "wasm" | "webgpu";
   model: string;
+  fps: number;
   repeats: number;
 }
 
@@ -37,107 +43,104 @@ interface Ort {
 
 declare global {
   interface Window {
-    /** Runs the peer on a batch that repeats the job's windows. */
+    /** Runs the peer on a batch that repeats the graph's window. */
     prepare(batch: number): () => Promise<Float32Array>;
   }
 }
 
 const folder = process.env.FALLSCOPE_JOB ?? "";
-const onGpu = process.env.FALLSCOPE_PLACE === "webgpu";
 const job: Job = JSON.parse(readFileSync(join(folder, "job.json"), "utf8"));
 
+/** The peer's threads share memory, which browsers allow only under these headers. Fallscope needs none. */
+const ISOLATED = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
+
 /** Answers the page's requests from the first folder that has the file. Nothing listens on the network. */
-async function open(page: Page, file: string, folders: string[]): Promise<void> {
+async function open(page: Page, file: string, folders: string[], headers = {}): Promise<void> {
   await page.context().route("http://localhost/**", (route) => {
     const name = new URL(route.request().url()).pathname;
     const path = folders.map((place) => join(place, name)).find(existsSync);
-    return route.fulfill(path ? { path } : { contentType: "text/html", body: "" });
+    return route.fulfill({ headers, ...(path ? { path } : { contentType: "text/html", body: "" }) });
   });
   await page.goto(`http://localhost/${file}`);
 }
 
-function expectAgreement(logits: number[], side: string): void {
-  const errors = job.logits.map((ours, i) => Math.abs((logits[i] ?? Number.NaN) - ours) / (1 + Math.abs(ours)));
+function expectAgreement(logits: number[], graph: Graph, side: string): void {
+  const errors = graph.logits.map((ours, i) => Math.abs((logits[i] ?? Number.NaN) - ours) / (1 + Math.abs(ours)));
   expect(Math.max(...errors), `${side} against the command-line tool`).toBeLessThan(job.tolerance);
 }
 
 async function timeOurs(page: Page) {
-  await open(page, "index.html", [join(import.meta.dirname, "../dist")]);
-  await page.waitForSelector("body[data-state=idle]");
   const isFile = existsSync(job.model);
-  const paths = [join(folder, "poses.npy"), ...(isFile ? [job.model] : [])];
-  const files = paths.map((path) => ({ name: basename(path), base64: readFileSync(path).toString("base64") }));
+  await open(page, "index.html?backend=cpu", [DIST, folder, ...(isFile ? [dirname(job.model)] : [])]);
+  await page.waitForSelector("body[data-state=idle]");
   const measured = await page.evaluate(
-    async ({ files, request, shown }) => {
-      const bytes = (base64: string) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-      const opened = files.map(({ name, base64 }) => new File([bytes(base64)], name));
-      const { logits, ...rest } = await window.fallscope.measure({ ...request, files: opened });
-      return { ...rest, logits: [...logits.subarray(0, shown)], outputs: logits.length / rest.windows };
+    async ({ names, request, shown }) => {
+      const files = await Promise.all(names.map(async (name) => new File([await (await fetch(name)).blob()], name)));
+      const { logits, ...rest } = await window.fallscope.measure({ ...request, files });
+      return { ...rest, logits: [...logits.subarray(0, shown)] };
     },
     {
-      files,
+      names: ["poses.npy", ...(isFile ? [basename(job.model)] : [])],
       request: {
         model: isFile ? undefined : job.model,
-        backend: onGpu ? ("gpu" as const) : ("cpu" as const),
+        backend: job.place === "webgpu" ? ("gpu" as const) : ("cpu" as const),
+        threads: job.threads,
         repeats: job.repeats + 1,
-        hints: { fps: String(job.fps) },
+        hints: { fps: String(job.fps), size: "1920x1080" },
       },
-      shown: job.logits.length * job.views,
+      shown: job.graphs[0].logits.length,
     },
   );
-  const firstViews = measured.logits.filter((_, i) => i % measured.outputs < measured.outputs / job.views);
-  expectAgreement(firstViews, "the page");
-  const adapter = await page.evaluate(async () => {
-    const { gpu } = navigator as { gpu?: { requestAdapter(): Promise<{ info: { architecture: string } } | null> } };
-    return (await gpu?.requestAdapter())?.info.architecture;
-  });
+  expectAgreement(measured.logits, job.graphs[0], "the page");
   return {
-    backend: onGpu ? `WebGPU (${adapter})` : "wasm, 1 thread",
+    backend: `Page: ${measured.details}`,
     windows: measured.windows,
     // The first run compiles the kernels.
     seconds: measured.milliseconds.slice(1).map((milliseconds) => milliseconds / 1000),
   };
 }
 
-async function timePeer(page: Page) {
-  await open(page, "blank.html", [folder, join(import.meta.dirname, "node_modules/onnxruntime-web/dist")]);
+async function timePeer(page: Page, graph: Graph) {
+  await open(page, "blank.html", [folder, join(import.meta.dirname, "node_modules/onnxruntime-web/dist")], ISOLATED);
   const version = await page.evaluate(
-    async ({ job, provider }) => {
-      const ort: Ort = await import(`/ort.${provider}.min.mjs`);
-      ort.env.wasm.numThreads = 1;
-      const session = await ort.InferenceSession.create("model.onnx", { executionProviders: [provider] });
+    async ({ job, graph }) => {
+      const ort: Ort = await import(`/ort.${job.place}.min.mjs`);
+      ort.env.wasm.numThreads = job.threads;
+      const session = await ort.InferenceSession.create(`${graph.name}.onnx`, { executionProviders: [job.place] });
+      if (!crossOriginIsolated || ort.env.wasm.numThreads !== job.threads) throw new Error("the peer lacks threads");
+      const first = new Float32Array(await (await fetch(`${graph.name}.f32`)).arrayBuffer());
       window.prepare = (batch) => {
-        const length = job.shape.reduce((product, axis) => product * axis, batch);
-        const values = Float32Array.from({ length }, (_, i) => job.windows[i % job.windows.length] ?? 0);
-        const inputs = { [session.inputNames[0]]: new ort.Tensor("float32", values, [batch, ...job.shape]) };
+        const values = new Float32Array(batch * first.length);
+        for (let own = 0; own < batch; own++) values.set(first, own * first.length);
+        const inputs = { [session.inputNames[0]]: new ort.Tensor("float32", values, [batch, ...graph.shape]) };
         return async () => (await session.run(inputs))[session.outputNames[0]]?.data ?? new Float32Array();
       };
       return ort.env.versions.web;
     },
-    { job, provider: onGpu ? "webgpu" : "wasm" },
+    { job, graph },
   );
-  const count = job.windows.length / job.shape.reduce((product, axis) => product * axis);
-  expectAgreement(await page.evaluate(async (count) => [...(await window.prepare(count)())], count), "the peer");
 
   let best = { version, batch: 0, rate: 0 };
   for (const batch of job.batches) {
     if (best.batch && batch / best.rate > job.longest_call) break;
-    const rate = await page.evaluate(
-      async ({ batch, seconds }) => {
+    const { rate, logits } = await page.evaluate(
+      async ({ batch, seconds, shown }) => {
         const run = window.prepare(batch);
-        await run();
-        // The browser's clock is coarse, so short calls are timed in bursts.
-        const rates = [];
-        for (let burst = 0; burst < 3; burst++) {
+        const logits = [...(await run()).slice(-shown)];
+        // The browser's clock is coarse, so short calls are timed in bursts. Of very long ones, one must do.
+        const rates: number[] = [];
+        const end = performance.now() + 5000;
+        while (rates.length < 3 && performance.now() < end) {
           const start = performance.now();
           let calls = 0;
           for (; performance.now() - start < (1000 * seconds) / 3; calls++) await run();
           rates.push((1000 * calls * batch) / (performance.now() - start));
         }
-        return rates.sort((a, b) => a - b)[1] ?? 0;
+        return { rate: rates.sort((a, b) => a - b)[rates.length >> 1] ?? 0, logits };
       },
-      { batch, seconds: job.seconds },
+      { batch, seconds: job.seconds, shown: graph.logits.length },
     );
+    expectAgreement(logits, graph, "the peer");
     if (rate > best.rate) best = { version, batch, rate };
   }
   return best;
@@ -145,11 +148,12 @@ async function timePeer(page: Page) {
 
 test("the page beside onnxruntime-web", async ({ browser }) => {
   const inOwnPage = async <T>(work: (page: Page) => Promise<T>) => {
-    const page = await browser.newPage();
+    const page = await browser.newPage({ reducedMotion: "reduce", serviceWorkers: "block" });
     const result = await work(page);
     await page.close();
     return result;
   };
-  const peer = await inOwnPage(timePeer);
-  writeFileSync(join(folder, "result.json"), JSON.stringify({ ...(await inOwnPage(timeOurs)), peer }));
+  const peers = [];
+  for (const graph of job.graphs) peers.push(await inOwnPage((page) => timePeer(page, graph)));
+  writeFileSync(join(folder, "result.json"), JSON.stringify({ ...(await inOwnPage(timeOurs)), peers }));
 });

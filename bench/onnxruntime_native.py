@@ -1,6 +1,6 @@
-"""Times native ONNX Runtime on an exported network, at its best batch size.
+"""Times native ONNX Runtime on exported networks, each at its best batch size.
 
-Takes the folder of a job (see xtask/src/bench/models.rs) and a number of threads. Prints the result as JSON.
+Takes the folder of a job (see xtask/src/bench/models.rs). Prints the results as JSON.
 """
 
 import json
@@ -8,25 +8,24 @@ import statistics
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
 
 
-def main(folder: Path, threads: int) -> None:
-    job = json.loads((folder / "job.json").read_text())
+def best_rate(folder: Path, job: dict[str, Any], graph: dict[str, Any]) -> dict[str, Any]:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(folder / "model.onnx", options, providers=["CPUExecutionProvider"])
+    options.intra_op_num_threads = job["threads"]
+    file = folder / graph["name"]
+    session = onnxruntime.InferenceSession(file.with_suffix(".onnx"), options, providers=["CPUExecutionProvider"])
     name, output = session.get_inputs()[0].name, session.get_outputs()[0].name
-    windows = np.array(job["windows"], dtype=np.float32).reshape(-1, *job["shape"])
-
-    (logits,) = session.run([output], {name: windows})
-    np.testing.assert_allclose(logits.ravel(), job["logits"], rtol=job["tolerance"], atol=job["tolerance"])
+    window = np.fromfile(file.with_suffix(".f32"), dtype="<f4")
 
     def rate(batch: int) -> float:
-        feed = {name: np.resize(windows, (batch, *job["shape"]))}
-        session.run([output], feed)
+        feed = {name: np.resize(window, (batch, *graph["shape"]))}
+        (logits,) = session.run([output], feed)
+        np.testing.assert_allclose(logits[-1].ravel(), graph["logits"], rtol=job["tolerance"], atol=job["tolerance"])
         seconds: list[float] = []
         while len(seconds) < 3 or sum(seconds) < job["seconds"]:
             start = time.perf_counter()
@@ -41,8 +40,13 @@ def main(folder: Path, threads: int) -> None:
         measured = rate(batch)
         if measured > best["rate"]:
             best.update(batch=batch, rate=measured)
-    print(json.dumps(best))
+    return best
+
+
+def main(folder: Path) -> None:
+    job = json.loads((folder / "job.json").read_text())
+    print(json.dumps([best_rate(folder, job, graph) for graph in job["graphs"]]))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(Path(sys.argv[1]))

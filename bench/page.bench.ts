@@ -5,6 +5,7 @@ import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import { lines, longClip } from "../tests/browser/data.ts";
 import { DIST, expect, test } from "../tests/browser/fallscope.ts";
+import { peakMemory, zoomRate } from "./meters.ts";
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -53,16 +54,7 @@ test("a million frames", async ({ app, page }, info) => {
   await expect(app.macroF1).toBeVisible();
   const seconds = (performance.now() - start) / 1000;
 
-  // One notch of the wheel for each repaint: all the way in, and out again.
-  const repaints = await app.timeline.evaluate(async (timeline) => {
-    const times: number[] = [];
-    for (let notch = 0; notch <= 240; notch++) {
-      timeline.dispatchEvent(new WheelEvent("wheel", { ctrlKey: true, deltaY: notch < 120 ? -10 : 10, clientX: 700 }));
-      times.push(await new Promise(requestAnimationFrame));
-    }
-    return times;
-  });
-  const rate = 240_000 / (repaints[240] - repaints[0]);
+  const rate = await zoomRate(app, 240);
   const longest = Math.max(...(await tasks.jsonValue()), 0);
   console.log(`a million frames: labelled and scored in ${seconds.toFixed(1)} s; zooms at ${rate.toFixed(0)} frames/s`);
   console.log(`longest task on the main thread: ${longest ? `${longest} ms` : "under 50 ms"}`);
@@ -79,10 +71,7 @@ test("a large dataset", async ({ app, browser, page }) => {
   await expect(page.locator("body")).toHaveAttribute("data-state", "idle", { timeout: 0 });
   const scored = (performance.now() - start) / 1000;
 
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  const peak = (id: number) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) * 1024;
-  const peaks = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id));
   const frames = await page.getByTestId("frames").innerText();
   console.log(`large dataset: listed in ${listed.toFixed(1)} s; ${frames} frames scored in ${scored.toFixed(0)} s`);
-  console.log(`peak resident memory of the page's process: ${(Math.max(...peaks) / 1e6).toFixed(0)} MB`);
+  console.log(`peak resident memory of the page's process: ${((await peakMemory(browser)) / 1e6).toFixed(0)} MB`);
 });

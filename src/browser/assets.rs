@@ -54,7 +54,9 @@ pub async fn keep_offline(paths: impl Iterator<Item = String>) -> Result<(), JsV
     JsFuture::from(container.register("service-worker.js")).await?;
     let registration: ServiceWorkerRegistration = JsFuture::from(container.ready()?).await?.unchecked_into();
 
-    let own = ["./", "index.html", "fallscope-page.js", "fallscope-page_bg.wasm"];
+    // A release has two modules, and its first script names the one that it started.
+    let module = gloo::utils::body().get_attribute("data-module");
+    let own = ["./", "index.html", "fallscope-page.js", module.as_deref().unwrap_or("fallscope-page_bg.wasm")];
     let addresses: js_sys::Array = own.into_iter().map(JsValue::from).collect();
     for link in document().query_selector_all("link[href]")?.values() {
         addresses.push(&link?.unchecked_into::<web_sys::Element>().get_attribute("href").into());

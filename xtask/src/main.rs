@@ -7,6 +7,7 @@ mod install;
 mod notices;
 mod package;
 mod page;
+mod relaxed;
 mod shell;
 mod single_file;
 mod tools;

@@ -5,6 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::{
+    relaxed,
     shell::{Run, root},
     single_file,
     tools::Tools,
@@ -26,8 +27,10 @@ fn trunk(task: &str) -> Result<Command> {
 /// Writes `dist/`.
 pub fn build() -> Result<()> {
     trunk("build")?.arg("--release").run()?;
-    single_file::write(&root().join("dist"))?;
-    crate::notices::add_to_page(&root().join("dist"))
+    let dist = root().join("dist");
+    single_file::write(&dist)?;
+    relaxed::add_to(&dist)?;
+    crate::notices::add_to_page(&dist)
 }
 
 /// Serves the page until interrupted.

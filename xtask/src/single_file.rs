@@ -1,13 +1,22 @@
 //! Folds Trunk's output into `fallscope.html`: the same page, which opens from `file://` and can reach no network.
 
-use std::{fs, path::Path};
+use std::{fs, io::Write, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
+use flate2::{Compression, write::GzEncoder};
 use sha2::{Digest, Sha256};
 
-/// Starts the module from the copy that the file holds.
-const START: &str = r#"wasm_bindgen({module_or_path: document.getElementById("module").text})"#;
+use crate::relaxed::{self, IS_SUPPORTED};
+
+/// Starts the module, from whichever of the file's two gzipped copies the browser can run.
+fn start() -> String {
+    format!(
+        r#"fetch(document.getElementById({IS_SUPPORTED} ? "relaxed-module" : "module").text)
+.then((packed) => new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer())
+.then((module_or_path) => wasm_bindgen({{module_or_path}}))"#
+    )
+}
 
 /// Reads the page in `dist` and writes `dist/fallscope.html`.
 pub fn write(dist: &Path) -> Result<()> {
@@ -17,7 +26,8 @@ pub fn write(dist: &Path) -> Result<()> {
 
     let sheets = page.split('"').filter(|value| value.ends_with(".css"));
     let styles = sheets.map(|name| text(name.trim_start_matches(['.', '/']))).collect::<Result<String>>()?;
-    let module = data_url(&dist.join("fallscope-page_bg.wasm"), "application/wasm")?;
+    let plain = fs::read(dist.join(relaxed::PLAIN)).context("reading the module in dist")?;
+    let (module, relaxed, start) = (gzipped(&plain)?, gzipped(&relaxed::derive(&plain)?)?, start());
     let icon = data_url(&dist.join("icon.svg"), "image/svg+xml")?;
     let mut assets = String::new();
     for folder in ["samples", "weights"] {
@@ -28,7 +38,7 @@ pub fn write(dist: &Path) -> Result<()> {
         "default-src 'none'; script-src 'wasm-unsafe-eval' {} {}; worker-src blob:; connect-src data:; style-src {}; \
          img-src data:; media-src blob:; base-uri 'none'; form-action 'none'",
         hash(&bindings),
-        hash(START),
+        hash(&start),
         hash(&styles),
     );
     let file = format!(
@@ -45,8 +55,9 @@ pub fn write(dist: &Path) -> Result<()> {
 </head>
 <body data-state="busy">
 <script type="text/plain" id="module">{module}</script>
+<script type="text/plain" id="relaxed-module">{relaxed}</script>
 {assets}<script id="bindings">{bindings}</script>
-<script>{START}</script>
+<script>{start}</script>
 </body>
 </html>
 "#
@@ -73,7 +84,13 @@ fn data_url(file: &Path, media_type: &str) -> Result<String> {
     Ok(format!("data:{media_type};base64,{}", STANDARD.encode(bytes)))
 }
 
+fn gzipped(module: &[u8]) -> Result<String> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::best());
+    packer.write_all(module)?;
+    Ok(format!("data:application/gzip;base64,{}", STANDARD.encode(packer.finish()?)))
+}
+
 /// The source expression that lets one inline script or style sheet run.
-fn hash(text: &str) -> String {
+pub fn hash(text: &str) -> String {
     format!("'sha256-{}'", STANDARD.encode(Sha256::digest(text)))
 }

@@ -4,10 +4,13 @@
 
 mod models;
 mod readers;
+mod runs;
 mod scorer;
+mod subject;
 mod table;
 
 use std::{
+    ffi::OsStr,
     fs,
     path::{Path, PathBuf},
     time::Instant,
@@ -34,8 +37,10 @@ pub struct Bench {
 
 #[derive(Subcommand)]
 enum Suite {
-    /// A network beside ONNX Runtime, natively and in the browser
+    /// Networks beside ONNX Runtime, natively and in the browser
     Models(models::Options),
+    /// Whole runs from files to scores, with their peak memory, in the command-line tool and the page
+    Runs(runs::Options),
     /// The scorer beside scikit-learn, natively and in the browser
     Scorer,
     /// Opening pose files beside pickle.load, json.load and pandas
@@ -45,10 +50,15 @@ enum Suite {
 impl Bench {
     /// Runs the chosen suite, or all with their defaults, and prints Markdown tables.
     pub fn run(&self) -> Result<()> {
-        let all =
-            [Suite::Models(models::Options::default()), Suite::Scorer, Suite::Readers(readers::Options::default())];
+        let all = [
+            Suite::Models(models::Options::default()),
+            Suite::Runs(runs::Options::default()),
+            Suite::Scorer,
+            Suite::Readers(readers::Options::default()),
+        ];
         self.suite.as_ref().map_or(&all[..], std::slice::from_ref).iter().try_for_each(|suite| match suite {
             Suite::Models(options) => models::run(self, options),
+            Suite::Runs(options) => runs::run(self, options),
             Suite::Scorer => scorer::run(self),
             Suite::Readers(options) => readers::run(self, options),
         })
@@ -82,6 +92,17 @@ fn in_browser<T: DeserializeOwned>(script: &str, folder: &Path, variables: &[(&s
         .stdout(std::io::stderr())
         .run()?;
     Ok(serde_json::from_slice(&fs::read(folder.join("result.json"))?)?)
+}
+
+/// Runs a program, and gives its seconds and its peak memory in bytes.
+fn usage(python: &Path, program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<(f64, f64)> {
+    // Linux counts KiB.
+    const SCRIPT: &str = "import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == 'darwin' else 1024)
+print([time.perf_counter() - start, peak])";
+    Ok(serde_json::from_str(&shell::command(python).args(["-c", SCRIPT]).arg(program).args(arguments).read()?)?)
 }
 
 /// The seconds that each of several runs took.

@@ -1,16 +1,20 @@
-//! A network beside ONNX Runtime, natively and in the browser, on the same weights.
+//! Networks beside ONNX Runtime, natively and in the browser, on the same weights.
 //!
 //! Our side starts from a recording in memory, so it includes preprocessing. The peer is handed finished windows, at
-//! whichever batch size suits it best. Peers read a `job.json` ([`Job`]) and a `model.onnx`, and check their logits
-//! against ours before they time anything.
+//! whichever batch size suits it best. Peers read a `job.json` ([`Job`]), and check their logits against ours before they
+//! time anything.
 
-use std::{fs, path::Path, thread};
+use std::{fs, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::{Bench, Timing, table::Table};
+use super::{
+    Bench, Timing, in_browser,
+    subject::Subject,
+    table::{self, rounded},
+};
 use crate::{
     page,
     shell::{Run, command, root},
@@ -19,9 +23,12 @@ use crate::{
 
 /// An hour at 25 frames a second.
 const MOST_WINDOWS: f64 = 90_000.0;
+/// Above this many multiply-adds a window, onnxruntime-web needs minutes for each on a software adapter.
+const MOST_ON_WEBGPU: f64 = 4e9;
 
 /// Where both sides run.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
 enum Place {
     /// The command-line tool's CPU kernels, beside native ONNX Runtime
     Native,
@@ -33,18 +40,24 @@ enum Place {
 
 #[derive(Parser)]
 pub struct Options {
-    /// A bundled model, a model file or a SAFER checkpoint
-    #[arg(long, default_value = "cnn1d")]
-    model: String,
+    /// Bundled models, model files, SAFER checkpoints, or SAFER's families with formula weights
+    #[arg(long, value_delimiter = ',', default_value = "cnn1d,stgcnpp,dgstgcn,msg3d,posec3d")]
+    model: Vec<String>,
     /// Only these
     #[arg(long, value_delimiter = ',', default_value = "native,wasm,webgpu")]
     on: Vec<Place>,
-    /// Windows in the recording [default: an hour's, or fewer for a large model or WebGPU]
+    /// Threads of each side on the CPU [default: 1, and one a core]
+    #[arg(long, value_delimiter = ',')]
+    threads: Vec<usize>,
+    /// Windows in the recording [default: an hour's, or as many as take us about a second]
     #[arg(long)]
     windows: Option<usize>,
     /// Timed runs of ours
-    #[arg(long, default_value_t = 5)]
+    #[arg(long, default_value_t = 3)]
     repeats: usize,
+    /// On WebGPU, also PoseC3D and the graphs for one person, which take a software adapter many minutes
+    #[arg(long)]
+    slow: bool,
 }
 
 impl Default for Options {
@@ -53,37 +66,25 @@ impl Default for Options {
     }
 }
 
-/// What `fallscope measure` prints.
-#[derive(Deserialize)]
-struct Measured {
-    backend: String,
-    windows: usize,
-    seconds: Vec<f64>,
-    /// Frames of the recording that a window spans.
-    span: usize,
-    /// The model's own rate, at which each frame starts a window.
-    fps: f64,
-    /// The runs of the exported network that one window takes.
-    views: usize,
-    first: Windows,
-    /// Of those, natively on the CPU.
-    logits: Vec<f32>,
-}
-
-/// A recording's first few windows.
+/// An exported network, `NAME.onnx`, with its first window in `NAME.f32`.
 #[derive(Serialize, Deserialize)]
-struct Windows {
-    /// Of one, as the exported network takes it.
+struct Exported {
+    #[serde(skip_deserializing)]
+    name: &'static str,
+    /// Of one window.
     shape: Vec<usize>,
-    windows: Vec<f32>,
+    /// Ours for that window, natively on the CPU.
+    logits: Vec<f32>,
     multiply_adds: f64,
+    /// The runs of it that one window takes.
+    views: usize,
 }
 
 #[derive(Serialize)]
 struct Job<'a> {
-    #[serde(flatten)]
-    first: &'a Windows,
-    logits: &'a [f32],
+    /// The network, and perhaps its form for one person.
+    graphs: &'a [Exported],
+    threads: usize,
     /// Absolute and relative.
     tolerance: f64,
     /// The batch sizes to try, in order, until one call would take more than `longest_call` seconds.
@@ -92,13 +93,13 @@ struct Job<'a> {
     /// The least time spent on each.
     seconds: f64,
     /// For the page.
+    place: Place,
     model: &'a str,
     fps: f64,
-    views: usize,
     repeats: usize,
 }
 
-/// The peer at its best.
+/// The peer at its best, on one graph.
 #[derive(Deserialize)]
 struct Peer {
     version: String,
@@ -106,87 +107,114 @@ struct Peer {
     rate: f64,
 }
 
-/// What `bench/browser.bench.ts` writes.
+/// One case. It is also what `bench/browser.bench.ts` writes.
 #[derive(Deserialize)]
-struct InBrowser {
+struct Both {
     backend: String,
     windows: usize,
     seconds: Vec<f64>,
-    peer: Peer,
+    peers: Vec<Peer>,
 }
 
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
-    let (cli, python, scratch) = (bench.cli()?, bench.python()?, bench.scratch()?);
-    let folder = scratch.path();
-    let model =
-        Path::new(&options.model).canonicalize().map_or(options.model.clone(), |file| file.display().to_string());
-    let poses = folder.join("poses.npy");
-    let record = |frames: usize| command(&python).arg("bench/recording.py").arg(&poses).arg(frames.to_string()).read();
-    let measure = |threads: usize, repeats: usize, fps: f64| -> Result<Measured> {
-        let flags = ["--backend", "cpu", "--threads", &threads.to_string(), "--repeats", &repeats.to_string()];
-        let printed = command(&cli)
-            .arg("measure")
-            .arg(&poses)
-            .args(["--model", &model, "--fps", &fps.to_string(), "--size", "1920x1080"])
-            .args(flags)
-            .read()?;
-        Ok(serde_json::from_str(&printed)?)
-    };
-
-    command(&cli).args(["export", "--model", &model, "--onnx"]).arg(folder.join("model.onnx")).read()?;
-    record(150)?;
-    let fps = measure(1, 0, 25.0)?.fps;
-    let sample = measure(1, 0, fps)?;
-    ensure!(sample.windows > 0, "the model's window is longer than the benchmark allows for");
-    let batches = [1, 4, 16, 64, 256, 1024, 4096];
-    let (first, logits, views, repeats) = (&sample.first, &sample.logits, sample.views, options.repeats);
-    let job = Job {
-        first,
-        logits,
-        fps,
-        views,
-        tolerance: 1e-3,
-        batches,
-        longest_call: 1.5,
-        seconds: 0.5,
-        model: &model,
-        repeats,
-    };
-    fs::write(folder.join("job.json"), serde_json::to_vec(&job)?)?;
-
-    if options.on.iter().any(|&place| place != Place::Native) && !bench.no_build {
-        page::build()?;
+    let cli = bench.cli()?;
+    if options.on.iter().any(|&place| place != Place::Native) {
+        Tools::node(&root().join("bench"))?;
+        if !bench.no_build {
+            page::build()?;
+        }
     }
-    let table = Table::new(&options.model, "windows a second");
-    for &place in &options.on {
-        let budget = if place == Place::Webgpu { 5e9 } else { 1e11 };
-        let windows = options.windows.unwrap_or((budget / first.multiply_adds).clamp(8.0, MOST_WINDOWS) as usize);
-        record(windows + sample.span - 1)?;
-        let row = |case: &str, windows: usize, seconds, name: &str, peer: Peer| {
-            let name = format!("{name} {}, batch {}", peer.version, peer.batch);
-            let case = format!("{case}, {windows} windows");
-            Timing::new(seconds)
-                .map(|timing| table.row(&case, windows as f64 / timing.median(), &name, peer.rate / views as f64))
-        };
-        if place == Place::Native {
-            let mut counts = vec![1, thread::available_parallelism()?.get()];
-            counts.dedup();
-            for threads in counts {
-                let mut peer = command(&python);
-                let peer = peer.arg("bench/onnxruntime_native.py").arg(folder).arg(threads.to_string()).read()?;
-                let ours = measure(threads, repeats, fps)?;
-                row(&ours.backend, ours.windows, ours.seconds, "ONNX Runtime", serde_json::from_str(&peer)?)?;
+    let mut counts = options.threads.clone();
+    if counts.is_empty() {
+        counts = vec![1, thread::available_parallelism()?.get()];
+        counts.dedup();
+    }
+    table::heading(
+        "Networks, in windows a second; GFLOP/s count the work that each side does",
+        &["Model", "Case", "Fallscope", "GFLOP/s", "Peer", "Rate", "GFLOP/s", "Ratio", "Rate for one person", "Ratio"],
+    );
+    for name in &options.model {
+        let subject = Subject::new(bench, &cli, name)?;
+        let mut graphs = vec![export(&subject, &subject.model, "whole")?];
+        if let Some(model) = subject.one_person()? {
+            graphs.push(export(&subject, &model, "one-person")?);
+        }
+        for &place in &options.on {
+            if place != Place::Webgpu {
+                counts.iter().try_for_each(|&threads| compare(&subject, &graphs, place, threads, options))?;
+            } else if options.slow || graphs[0].multiply_adds <= MOST_ON_WEBGPU {
+                compare(&subject, if options.slow { &graphs } else { &graphs[..1] }, place, 1, options)?;
+            } else {
+                eprintln!("{name} is left out on WebGPU; --slow times it");
             }
-        } else {
-            let both = in_browser(folder, place)?;
-            row(&both.backend, both.windows, both.seconds, "onnxruntime-web", both.peer)?;
         }
     }
     Ok(())
 }
 
-fn in_browser(folder: &Path, place: Place) -> Result<InBrowser> {
-    Tools::node(&root().join("bench"))?;
-    let place = if place == Place::Wasm { "wasm" } else { "webgpu" };
-    super::in_browser("browser.bench.ts", folder, &[("FALLSCOPE_PLACE", place)])
+fn export(subject: &Subject, model: &str, name: &'static str) -> Result<Exported> {
+    let file = |extension: &str| subject.folder().join(name).with_extension(extension);
+    command(&subject.cli).args(["export", "--model", model, "--onnx"]).arg(file("onnx")).read()?;
+    subject.record_windows(1)?;
+    let printed = subject.measuring(model, 1, 0).arg("--first-window").arg(file("f32")).read()?;
+    let mut printed: serde_json::Value = serde_json::from_str(&printed)?;
+    Ok(Exported { name, ..serde_json::from_value(printed["exported"].take())? })
+}
+
+/// Times both sides, and prints their row.
+fn compare(subject: &Subject, graphs: &[Exported], place: Place, threads: usize, options: &Options) -> Result<()> {
+    let (folder, repeats) = (subject.folder(), options.repeats);
+    let slower = [1.0, 2.0, 40.0][place as usize];
+    let fitting = (subject.pace / slower).ceil() * threads as f64;
+    subject.record_windows(options.windows.unwrap_or(fitting.min(MOST_WINDOWS) as usize))?;
+    let job = Job {
+        graphs,
+        threads,
+        tolerance: 1e-3,
+        batches: [1, 4, 16, 64, 256, 1024, 4096],
+        longest_call: 0.7,
+        seconds: 0.3,
+        place,
+        model: &subject.model,
+        fps: subject.fps,
+        repeats,
+    };
+    fs::write(folder.join("job.json"), serde_json::to_vec(&job)?)?;
+
+    let native = subject.measure(threads, if place == Place::Native { repeats } else { 0 })?;
+    let (both, peer, peak) = if place == Place::Native {
+        let peers =
+            serde_json::from_str(&command(&subject.python).arg("bench/onnxruntime_native.py").arg(folder).read()?)?;
+        let both = Both { backend: native.backend, windows: native.windows, seconds: native.seconds, peers };
+        (both, "ONNX Runtime", Some(native.peaks[0]))
+    } else {
+        (
+            in_browser("browser.bench.ts", folder, &[])?,
+            "onnxruntime-web",
+            (place == Place::Wasm).then_some(native.peaks[1]),
+        )
+    };
+
+    let ours = both.windows as f64 / Timing::new(both.seconds)?.median();
+    let flops = |multiply_adds: f64| {
+        let of_peak = peak.map(|peak| format!(" of {:.0}", 2.0 * peak * threads as f64 / 1e9));
+        format!("{}{}", rounded(2.0 * multiply_adds / 1e9), of_peak.unwrap_or_default())
+    };
+    let [theirs, alone] = [0, 1].map(|graph| both.peers.get(graph).map(|peer| peer.rate / graphs[graph].views as f64));
+    let rate = |rate: Option<f64>| rate.map(|rate| rounded(rate).to_string()).unwrap_or_default();
+    let ratio = |rate: Option<f64>| rate.map(|rate| format!("{:.1}x", ours / rate)).unwrap_or_default();
+    let Peer { version, batch, rate: calls } = &both.peers[0];
+    table::cells(&[
+        subject.name.clone(),
+        format!("{}, {} windows", both.backend, both.windows),
+        rate(Some(ours)),
+        flops(ours * native.multiply_adds),
+        format!("{peer} {version}, batch {batch}"),
+        rate(theirs),
+        flops(calls * graphs[0].multiply_adds),
+        ratio(theirs),
+        rate(alone),
+        ratio(alone),
+    ]);
+    Ok(())
 }

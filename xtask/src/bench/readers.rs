@@ -9,16 +9,11 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use serde::Deserialize;
 
-use super::{Bench, Timing, table::Table};
+use super::{Bench, Timing, table::Table, usage};
 use crate::shell::{Run, command};
 
 const TEXT_FILES: [&str; 6] =
     ["alphapose.json", "mmpose.json", "landmarks.json", "wide.csv", "wide-rounded.csv", "long.csv"];
-
-/// Runs a command and prints its peak memory in bytes; Linux counts KiB.
-const PEAK_MEMORY: &str = "import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == 'darwin' else 1024))";
 
 #[derive(Parser)]
 pub struct Options {
@@ -57,8 +52,7 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             command(&python).args(["bench/readers.py", "time"]).arg(file).arg(options.repeats.to_string()).read()?;
         let Peer { name, frames, seconds } = serde_json::from_str(&peer)?;
         ensure!(frames_listed(&inspect()?)? == frames, "the two sides find different frames in {}", file.display());
-        let peak: f64 =
-            command(&python).args(["-c", PEAK_MEMORY]).arg(&cli).arg("inspect").arg(file).read()?.parse()?;
+        let (_, peak) = usage(&python, &cli, &[Path::new("inspect"), file])?;
 
         let megabytes = fs::metadata(file)?.len() as f64 / 1e6;
         let name_of_file = file.file_name().unwrap_or_default().display();

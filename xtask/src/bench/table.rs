@@ -16,7 +16,17 @@ impl Table {
     }
 }
 
+/// Prints the heading of a table with columns of its own.
+pub fn heading(title: &str, columns: &[&str]) {
+    println!("\n{title}:\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+/// Prints a row of such a table.
+pub fn cells(cells: &[String]) {
+    println!("| {} |", cells.join(" | "));
+}
+
 /// Three significant digits, which is all that a timing holds.
-fn rounded(rate: f64) -> f64 {
+pub fn rounded(rate: f64) -> f64 {
     format!("{rate:.2e}").parse().unwrap_or(rate)
 }
