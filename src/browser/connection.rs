@@ -1,7 +1,7 @@
 //! Starts the worker and carries messages to and from it.
 
 use gloo::{
-    events::EventListener,
+    events::{EventListener, EventListenerOptions},
     file::{Blob, ObjectUrl},
     utils::document,
 };
@@ -19,7 +19,8 @@ addEventListener("unhandledrejection", (event) => reportError(event.reason));"#;
 /// The page's end of a worker, which ends with it.
 pub struct Connection {
     worker: Worker,
-    _script: ObjectUrl,
+    /// A worker starts its helpers from its own address, so that must stay valid.
+    script: Option<ObjectUrl>,
     _listeners: [EventListener; 2],
 }
 
@@ -41,7 +42,18 @@ impl Connection {
         kind.set_type("text/javascript");
         let script = web_sys::Blob::new_with_blob_sequence_and_options(&parts, &kind).map_err(describe)?;
         let script = ObjectUrl::from(Blob::from(script));
-        let worker = Worker::new(&script).map_err(describe)?;
+        let mut connection = Self::to(&script, receive, crashed)?;
+        connection.script = Some(script);
+        Ok(connection)
+    }
+
+    /// Starts a worker from the script at this address, which must be one that [`Self::open`] made.
+    pub fn to(
+        script: &str,
+        receive: impl Fn(Event) + 'static,
+        crashed: impl Fn(String) + Copy + 'static,
+    ) -> Result<Self, String> {
+        let worker = Worker::new(script).map_err(describe)?;
         worker.post_message(&wasm_bindgen::module()).map_err(describe)?;
 
         let messages = EventListener::new(&worker, "message", move |message| {
@@ -50,10 +62,19 @@ impl Connection {
                 Err(error) => crashed(error.to_string()),
             }
         });
-        let errors = EventListener::new(&worker, "error", move |error| {
-            crashed(error.dyn_ref().map_or_else(|| "it could not start".into(), ErrorEvent::message));
-        });
-        Ok(Self { worker, _script: script, _listeners: [messages, errors] })
+        let errors = EventListener::new_with_options(
+            &worker,
+            "error",
+            EventListenerOptions::enable_prevent_default(),
+            move |error| {
+                // Or a helper's error would also count as that of the worker which started it.
+                if web_sys::window().is_none() {
+                    error.prevent_default();
+                }
+                crashed(error.dyn_ref().map_or_else(|| "it could not start".into(), ErrorEvent::message));
+            },
+        );
+        Ok(Self { worker, script: None, _listeners: [messages, errors] })
     }
 
     /// Posts a command. Commands arrive in order.

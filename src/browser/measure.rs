@@ -22,6 +22,7 @@ struct Request {
     model: Option<String>,
     backend: Option<String>,
     repeats: Option<u32>,
+    threads: Option<u32>,
     stride: Option<u32>,
     /// By the names of the command line's flags, such as `fps` and `size`.
     hints: Option<BTreeMap<String, String>>,
@@ -54,7 +55,13 @@ async fn measure(app: App, request: JsValue) -> Result<JsValue, String> {
     };
     let files = request.files.into_iter().map(|file| file.dyn_into().map(files::named)).collect::<Result<_, _>>();
     let files = files.map_err(|_| "`files` must hold File objects")?;
+    let (repeats, threads) = (request.repeats.unwrap_or(1), request.threads.unwrap_or(1));
+    ask(app, Measure { files, weights, choices, repeats, threads }).await
+}
+
+/// The worker's [`Measured`](crate::messages::Measured), as scripts get it.
+pub async fn ask(app: App, request: Measure) -> Result<JsValue, String> {
     let answer = Promise::new(&mut |done, failed| app.measuring.update_value(|queue| queue.push_back((done, failed))));
-    app.send(Command::Measure(Box::new(Measure { files, weights, choices, repeats: request.repeats.unwrap_or(1) })));
+    app.send(Command::Measure(Box::new(request)));
     JsFuture::from(answer).await.map_err(describe)
 }

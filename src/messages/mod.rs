@@ -12,7 +12,7 @@ use fallscope_core::{FrameRate, Span};
 use fallscope_pipeline::open::{Assumption, Question};
 use fallscope_report::{Block, Cell, Format, Topic};
 use fallscope_score::{Alignment, Place, Remedy, Role, Selection};
-use js_sys::Float32Array;
+use js_sys::{Float32Array, Uint8Array};
 pub use packed::{Floats, pack};
 pub use scene::{Chances, Clip, Lane, LaneKind, Person, Scene};
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,8 @@ pub enum Command {
     Explain(usize),
     Capture(Step),
     Measure(Box<Measure>),
+    /// From the worker to one of its helpers: an errand's header and values.
+    Help(#[serde(with = "preserve")] Uint8Array, Floats),
 }
 
 /// Something that changes the results.
@@ -63,6 +65,17 @@ pub enum Work {
     /// Closes the file or folder at this path.
     Close(String),
     Choose(Box<Choices>),
+    /// Opens what a worker that has stopped had open, under the choices that stand.
+    Restore(Kept),
+}
+
+/// The open files, which the page holds on to for the next worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kept {
+    /// A list of [`PageFile`]s, which the page has no need to unpack.
+    #[serde(with = "preserve")]
+    pub files: js_sys::Array,
+    pub is_sample: bool,
 }
 
 /// What becomes of the files that were open before.
@@ -120,6 +133,8 @@ pub struct Measure {
     pub weights: Option<PageFile>,
     pub choices: Choices,
     pub repeats: u32,
+    /// On the CPU.
+    pub threads: u32,
 }
 
 /// The result of a [`Measure`].
@@ -127,6 +142,8 @@ pub struct Measure {
 pub struct Measured {
     /// `WebGPU` or `CPU`.
     pub backend: String,
+    /// With the adapter, or the instructions and threads.
+    pub details: String,
     pub windows: u32,
     pub milliseconds: Vec<f64>,
     #[serde(with = "preserve")]
@@ -142,6 +159,8 @@ pub enum Event {
         is_sample: bool,
         identity: String,
     },
+    /// Comes before each [`Event::Opened`].
+    Keep(Kept),
     Catalogue(Catalogue),
     Recordings(Vec<RecordingRow>),
     /// The file of a bundled model is needed.
@@ -171,6 +190,8 @@ pub enum Event {
     },
     Explained(Explanation),
     Measured(Result<Measured, String>),
+    /// From a helper to the worker: an errand's outputs.
+    Helped(Floats),
     Done(u32),
 }
 

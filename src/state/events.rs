@@ -29,6 +29,7 @@ impl App {
                 self.restore_edits(identity);
                 self.set_up_lesson();
             }
+            Event::Keep(kept) => self.recovery.write_value().kept = Some(kept),
             Event::Catalogue(catalogue) => set_if_other(self.catalogue, catalogue),
             Event::Recordings(rows) => self.recordings.set(rows),
             Event::NeedsWeights(name) => spawn_local(async move {
@@ -71,7 +72,13 @@ impl App {
                 };
                 self.attempt(settled.map(drop));
             }
-            Event::Done(number) => self.finished(number),
+            Event::Helped(_) => unreachable!("only helpers send it"),
+            Event::Done(number) => {
+                if number == self.asked.get_untracked() {
+                    self.recovery.write_value().crashes = 0;
+                }
+                self.finished(number);
+            }
         }
     }
 

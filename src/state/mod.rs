@@ -6,6 +6,7 @@ mod editor;
 mod events;
 mod lessons;
 mod playback;
+mod recovery;
 mod tabs;
 
 use std::{collections::VecDeque, sync::Arc};
@@ -45,6 +46,7 @@ pub struct App {
     connection: StoredValue<Option<Connection>, LocalStorage>,
     /// The commands from before the worker started.
     waiting: StoredValue<Vec<Command>>,
+    recovery: StoredValue<recovery::Recovery>,
     /// How to settle each `fallscope.measure` that is under way.
     pub measuring: StoredValue<VecDeque<(Function, Function)>>,
     /// The number of the latest work, and of the latest that has ended.
@@ -93,6 +95,7 @@ impl App {
         let app = Self {
             connection: StoredValue::new_local(None),
             waiting: StoredValue::default(),
+            recovery: StoredValue::default(),
             measuring: StoredValue::default(),
             asked: RwSignal::new(0),
             done: RwSignal::new(0),
@@ -124,35 +127,6 @@ impl App {
         app.follow_address();
         app.keep_address();
         app
-    }
-
-    /// Starts a worker, and tells it what has been chosen before anything else.
-    fn connect(self) {
-        let choices = Work::Choose(Box::new(self.choices.get_untracked()));
-        self.waiting.set_value(vec![Command::Work(0, choices), Command::Show(self.view.get_untracked())]);
-        spawn_local(async move {
-            let connection = Connection::open(move |event| self.receive(event), move |why| self.crashed(&why)).await;
-            let waiting = std::mem::take(&mut *self.waiting.write_value());
-            match connection {
-                Ok(connection) => {
-                    self.connection.set_value(Some(connection));
-                    waiting.into_iter().for_each(|command| self.send(command));
-                }
-                Err(why) => self.abandon(format!("The worker that reads files could not start: {why}")),
-            }
-        });
-    }
-
-    /// Gives up a worker that has stopped. Its files are lost with it, and the next command starts another.
-    fn crashed(self, why: &str) {
-        self.abandon(format!(
-            "The analysis stopped, perhaps for want of memory. Open the files again to go on.\n{why}"
-        ));
-        for (_, failed) in self.measuring.write_value().drain(..) {
-            failed.call1(&JsValue::NULL, &why.into()).ok();
-        }
-        // Not from inside the listener that is being dropped.
-        spawn_local(async move { self.connection.set_value(None) });
     }
 
     /// Ends the wait for work that cannot go on.

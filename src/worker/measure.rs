@@ -2,11 +2,18 @@
 
 use fallscope_pipeline::open::Library;
 
-use super::{models, now};
+use super::{models, now, pool};
 use crate::messages::{Measure, Measured, PageFile};
 
 /// Runs the network over every whole window of the first recording. Preprocessing is timed; loading is not.
-pub async fn measure(Measure { files, weights, choices, repeats }: Measure) -> Result<Measured, String> {
+pub async fn measure(request: Measure) -> Result<Measured, String> {
+    pool::fix_threads(Some(request.threads as usize));
+    let measured = timed(request).await;
+    pool::fix_threads(None);
+    measured
+}
+
+async fn timed(Measure { files, weights, choices, repeats, .. }: Measure) -> Result<Measured, String> {
     let library = Library::open(files.iter().map(PageFile::input).collect(), choices.hints());
     if let Some(error) = library.errors().next() {
         return Err(error.to_string());
@@ -32,6 +39,7 @@ pub async fn measure(Measure { files, weights, choices, repeats }: Measure) -> R
     let (windows, logits) = outputs;
     Ok(Measured {
         backend: predictor.backend().name().into(),
+        details: predictor.backend().to_string(),
         windows: windows as u32,
         milliseconds,
         logits: logits[..].into(),

@@ -9,6 +9,7 @@ mod exports;
 mod measure;
 mod models;
 mod opening;
+mod pool;
 mod probe;
 mod running;
 mod runs;
@@ -26,8 +27,8 @@ use std::{
 use gloo::{events::EventListener, timers::future::TimeoutFuture};
 use session::Session;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
 use crate::messages::{Command, Event, Measure, Step, Work, pack};
 
@@ -76,10 +77,19 @@ fn session<T>(change: impl FnOnce(&mut Session) -> T) -> T {
 async fn pause() -> bool {
     let is_time = now() - LAST_PAUSE.get() > TURN;
     if is_time {
-        TimeoutFuture::new(0).await;
+        next_task().await;
         LAST_PAUSE.set(now());
     }
     is_time
+}
+
+/// Waits behind the messages that have arrived. Timers in a row would each be held back for 4 ms.
+async fn next_task() {
+    let channel = MessageChannel::new().unwrap_throw();
+    let arrival = js_sys::Promise::new(&mut |arrived, _| channel.port1().set_onmessage(Some(&arrived)));
+    channel.port2().post_message(&JsValue::NULL).unwrap_throw();
+    JsFuture::from(arrival).await.unwrap_throw();
+    channel.port1().close();
 }
 
 /// Whether the user has cancelled, or has asked for work that makes the present work pointless.
@@ -105,6 +115,7 @@ fn handle(command: Command) {
         Command::Explain(frame) => queue(Job::Explain(frame)),
         Command::Capture(step) => queue(Job::Capture(step)),
         Command::Measure(request) => queue(Job::Measure(request)),
+        Command::Help(header, values) => pool::help(header.to_vec(), &values),
         Command::Weights(file) => {
             session(|session| session.weights.push(file));
             queue(Job::Resume);
@@ -144,6 +155,7 @@ async fn work() {
                     match work {
                         Work::Open(files, how) => opening::open(files, how).await,
                         Work::Close(path) => opening::close(&path).await,
+                        Work::Restore(kept) => opening::restore(kept).await,
                         Work::Choose(choices) => session(|session| session.choose(*choices)),
                     }
                     session(|session| session.owed = Some(number));

@@ -7,6 +7,7 @@ use fallscope_pipeline::{
     predict::{Architecture, Choice, Engine, EngineOptions, Predictor, Stated, open_checkpoint},
 };
 
+use super::pool::Pool;
 use crate::messages::{Choices, PageFile};
 
 /// What a checkpoint's network does.
@@ -60,6 +61,11 @@ pub fn misfits(library: &Library) -> impl Iterator<Item = String> {
     library.checkpoints().iter().filter_map(|file| kind(library, file).err())
 }
 
+/// Forgets the processor of these choices after it has failed, so that the next model opens it afresh.
+pub fn forget_engine(choices: &Choices) {
+    ENGINES.with_borrow_mut(|engines| engines.remove(&(choices.backend, choices.software)));
+}
+
 async fn engine(choices: &Choices) -> Result<Engine, String> {
     let key = (choices.backend, choices.software);
     if let Some(engine) = ENGINES.with_borrow(|engines| engines.get(&key).cloned()) {
@@ -67,7 +73,7 @@ async fn engine(choices: &Choices) -> Result<Engine, String> {
     }
     let options =
         EngineOptions { choice: choices.backend, accept_software: choices.software, ..EngineOptions::default() };
-    let engine = Engine::with(options).await.map_err(|error| error.to_string())?;
+    let engine = Engine::with(options).await.map_err(|error| error.to_string())?.helped_by(&Pool);
     ENGINES.with_borrow_mut(|engines| engines.insert(key, engine.clone()));
     Ok(engine)
 }

@@ -10,7 +10,7 @@ use fallscope_pipeline::{
 use sha2::{Digest, Sha256};
 
 use super::{is_overtaken, models, pause, post, session, session::Session, source::inputs, stage::shows};
-use crate::messages::{CAMERA, Choices, Event, Opening, PageFile, Progress, Waiting, Work};
+use crate::messages::{CAMERA, Choices, Event, Kept, Opening, PageFile, Progress, Waiting, Work};
 
 /// Whether `path` is `place` or lies in that folder or archive.
 fn lies_in(path: &str, place: &str) -> bool {
@@ -93,6 +93,19 @@ pub async fn close(path: &str) {
     reopen(files).await;
 }
 
+/// Opens again what an earlier worker had open. The page keeps its view and its edits.
+pub async fn restore(Kept { files, is_sample }: Kept) {
+    let files: Vec<PageFile> = serde_wasm_bindgen::from_value(files.into()).expect("a list that a worker made");
+    let inputs = inputs(&files).await;
+    let pose_report = evaluate_dropped(&inputs, PCK_THRESHOLD).and_then(Result::ok);
+    let inputs = if pose_report.is_some() { Vec::new() } else { inputs };
+    let Some(library) = read(inputs, session(|session| session.choices.hints())).await else { return };
+    session(|session| {
+        (session.files, session.library) = (files, Rc::new(library));
+        (session.pose_report, session.is_sample) = (pose_report, is_sample);
+    });
+}
+
 /// Has other files open under the same choices.
 async fn reopen(files: Vec<PageFile>) {
     let Some(library) = read(inputs(&files).await, session(|session| session.choices.hints())).await else { return };
@@ -169,6 +182,8 @@ impl Session {
         (self.evaluation, self.truth, self.staged, self.unscored) = Default::default();
         self.entries.clear();
         self.view.submission = 0;
+        let files = serde_wasm_bindgen::to_value(&self.files).expect("paths and blobs").into();
+        post(Event::Keep(Kept { files, is_sample: self.is_sample }));
         post(Event::Opened {
             choices: Box::new(self.choices.clone()),
             is_sample: self.is_sample,

@@ -44,7 +44,14 @@ pub async fn bring_up_to_date() -> bool {
             post(Event::NeedsWeights(id.clone()));
             return false;
         }
-        if let Err(problem) = run(id, &library, &choices).await {
+        let mut result = run(id, &library, &choices).await;
+        // A forced GPU that was lost gets one new device, and goes on with the recording that it was at.
+        if let Err(Stop::Processor(_)) = result {
+            models::forget_engine(&choices);
+            session(|session| session.runs.state(id).loaded = None);
+            result = run(id, &library, &choices).await;
+        }
+        if let Err(Stop::Processor(problem) | Stop::Other(problem)) = result {
             session(|session| {
                 let state = session.runs.state(id);
                 state.problems.push(problem);
@@ -65,7 +72,13 @@ fn is_stale(id: &String, choices: &Choices) -> bool {
     )
 }
 
-async fn run(id: &String, library: &Library, choices: &Choices) -> Result<(), String> {
+/// Why a model's run ended early.
+enum Stop {
+    Processor(String),
+    Other(String),
+}
+
+async fn run(id: &String, library: &Library, choices: &Choices) -> Result<(), Stop> {
     let (weights, roles, first, loaded) = session(|session| {
         if session.entries.is_empty() {
             session.show_unscored();
@@ -74,12 +87,12 @@ async fn run(id: &String, library: &Library, choices: &Choices) -> Result<(), St
         let (first, loaded) = (state.done, state.loaded.clone());
         (session.weights.clone(), session.chosen_roles(), first, loaded)
     });
-    let batch = Batch::new(library, &roles, &choices.scoring).map_err(|error| error.to_string())?;
+    let batch = Batch::new(library, &roles, &choices.scoring).map_err(|error| Stop::Other(error.to_string()))?;
     let loaded = match loaded {
         Some(loaded) => loaded,
         None => {
             post(Event::Progress(Progress { doing: format!("Preparing {id}"), share: None }));
-            models::load(id, library, &weights, choices).await?
+            models::load(id, library, &weights, choices).await.map_err(Stop::Other)?
         }
     };
     session(|session| {
@@ -112,7 +125,7 @@ async fn run(id: &String, library: &Library, choices: &Choices) -> Result<(), St
         match result {
             Ok(prediction) => session(|session| session.runs.add(id, &pass.loaded, prediction, whole)),
             Err(Error::Cancelled) => break,
-            Err(error @ Error::Engine(_)) => return Err(error.to_string()),
+            Err(error @ Error::Engine(_)) => return Err(Stop::Processor(error.to_string())),
             Err(error @ Error::Read(_)) => session(|session| session.runs.state(id).problems.push(error.to_string())),
             Err(error) => session(|session| session.runs.state(id).problems.push(format!("{}: {error}", summary.name))),
         }

@@ -7,6 +7,8 @@ export interface MeasureRequest {
   model?: string;
   backend?: "auto" | "gpu" | "cpu";
   repeats?: number;
+  /** On the CPU: by default 1, and at most one a core. */
+  threads?: number;
   /** A checkpoint's temporal stride. */
   stride?: number;
   /** The command line's flags for pose files, such as `{ fps: "25", size: "1920x1080" }`. */
@@ -15,6 +17,8 @@ export interface MeasureRequest {
 
 export interface Measured {
   backend: "WebGPU" | "CPU";
+  /** With the adapter, or the instructions and threads. */
+  details: string;
   windows: number;
   /** For each repeat, with preprocessing and without loading or compiling the graph. */
   milliseconds: number[];

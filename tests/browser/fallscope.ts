@@ -156,7 +156,7 @@ export const test = base.extend<{ app: Fallscope; site: { address: string; close
       if (request.url().startsWith("http") && !request.url().startsWith(site.address)) faults.push(request.url());
     });
     await use(new Fallscope(page, site.address));
-    expect(faults).toEqual([]);
+    expect(faults.filter((fault) => !fault.includes("a planned crash"))).toEqual([]);
   },
 });
 

@@ -3,6 +3,7 @@
 mod activity;
 mod alignment;
 mod card;
+mod device;
 mod files;
 mod probe;
 mod scoring;
@@ -21,6 +22,6 @@ pub fn own_parts(tab: Tab) -> Vec<AnyView> {
         Tab::Activity => vec![activity::activity()],
         Tab::Probe => vec![probe::explanation(), probe::damage()],
         Tab::Alignment => alignment::parts(),
-        Tab::Files => vec![files::files(), files::poses(), files::model(), card::card()],
+        Tab::Files => vec![files::files(), files::poses(), files::model(), device::device(), card::card()],
     }
 }
