@@ -11,16 +11,19 @@ use web_sys::{ErrorEvent, HtmlScriptElement, MessageEvent, Worker};
 use super::{assets, describe};
 use crate::messages::{Command, Event, pack};
 
-/// Follows the bindings in the worker's script. Its first message is the page's own compiled module.
+/// Follows the bindings in the worker's script. Its first message is the page's own compiled module, and the script
+/// itself: on `file://` a worker may not start another from an address that the page made.
 const START: &str = r#"
-addEventListener("message", (event) => wasm_bindgen.initSync({module: event.data}), {once: true});
+addEventListener("message", ({data: [module, ownScript]}) => {
+  self.ownScript = ownScript;
+  wasm_bindgen.initSync({module});
+}, {once: true});
 addEventListener("unhandledrejection", (event) => reportError(event.reason));"#;
 
 /// The page's end of a worker, which ends with it.
 pub struct Connection {
     worker: Worker,
-    /// A worker starts its helpers from its own address, so that must stay valid.
-    script: Option<ObjectUrl>,
+    _script: ObjectUrl,
     _listeners: [EventListener; 2],
 }
 
@@ -41,20 +44,26 @@ impl Connection {
         let kind = web_sys::BlobPropertyBag::new();
         kind.set_type("text/javascript");
         let script = web_sys::Blob::new_with_blob_sequence_and_options(&parts, &kind).map_err(describe)?;
-        let script = ObjectUrl::from(Blob::from(script));
-        let mut connection = Self::to(&script, receive, crashed)?;
-        connection.script = Some(script);
-        Ok(connection)
+        Self::start(script, receive, crashed)
     }
 
-    /// Starts a worker from the script at this address, which must be one that [`Self::open`] made.
-    pub fn to(
-        script: &str,
+    /// Inside a worker, starts another like it.
+    pub fn nested(
         receive: impl Fn(Event) + 'static,
         crashed: impl Fn(String) + Copy + 'static,
     ) -> Result<Self, String> {
-        let worker = Worker::new(script).map_err(describe)?;
-        worker.post_message(&wasm_bindgen::module()).map_err(describe)?;
+        let script = js_sys::Reflect::get(&js_sys::global(), &"ownScript".into()).map_err(describe)?;
+        Self::start(script.unchecked_into(), receive, crashed)
+    }
+
+    fn start(
+        script: web_sys::Blob,
+        receive: impl Fn(Event) + 'static,
+        crashed: impl Fn(String) + Copy + 'static,
+    ) -> Result<Self, String> {
+        let address = ObjectUrl::from(Blob::from(script.clone()));
+        let worker = Worker::new(&address).map_err(describe)?;
+        worker.post_message(&js_sys::Array::of2(&wasm_bindgen::module(), &script)).map_err(describe)?;
 
         let messages = EventListener::new(&worker, "message", move |message| {
             match serde_wasm_bindgen::from_value(message.unchecked_ref::<MessageEvent>().data()) {
@@ -74,7 +83,7 @@ impl Connection {
                 crashed(error.dyn_ref().map_or_else(|| "it could not start".into(), ErrorEvent::message));
             },
         );
-        Ok(Self { worker, script: None, _listeners: [messages, errors] })
+        Ok(Self { worker, _script: address, _listeners: [messages, errors] })
     }
 
     /// Posts a command. Commands arrive in order.

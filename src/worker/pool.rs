@@ -115,8 +115,7 @@ impl State {
 
     fn grow(&mut self) -> Option<()> {
         let helper = self.members.len();
-        let script = scope().location().href();
-        let connection = Connection::to(&script, move |event| receive(helper, event), |_| dismiss(true)).ok()?;
+        let connection = Connection::nested(move |event| receive(helper, event), |_| dismiss(true)).ok()?;
         ask(&connection, Packed { header: Vec::new(), values: Vec::new() }).then_some(())?;
         self.members.push(Member { connection, held: Held::default(), has_started: false, owed: None });
         self.timer = Some(Timeout::new(PATIENCE, || dismiss(true)));
