@@ -47,7 +47,11 @@ pub fn Sights() -> AnyView {
         view! { <button aria-pressed=is_shown on:click=move |_| app.sight.set(Some(sight))>{words(sight)[0]}</button> }
     };
     let is_hidden = move || {
-        app.stage.read().clip.is_none() || (app.lesson.get().is_some() && !matches!(app.twist(), Twist::Sight(_)))
+        let is_wanted = match app.lesson.get() {
+            Some(_) => matches!(app.twist(), Twist::Sight(_)),
+            None => !app.choices.read().models.is_empty(),
+        };
+        !is_wanted || app.stage.read().clip.is_none()
     };
     view! {
         <section class="sights panel" aria-label="What a model sees" hidden=is_hidden>

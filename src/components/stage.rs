@@ -9,7 +9,7 @@ use web_sys::{KeyboardEvent, PointerEvent};
 
 use super::{
     picture::{capture, picture},
-    widgets::{select, swatch},
+    widgets::{class_name, select, swatch},
 };
 use crate::{
     draw::skeleton::{self, Shot, side_colour},
@@ -117,12 +117,14 @@ fn Captions() -> AnyView {
         let choose = move |text: String| app.choose(|choices| drop(choices.set_hint(Setting::Person, &text)));
         (people.get() > 1).then(|| select("Person".into(), Vec::from_iter(options).into(), chosen, Box::new(choose)))
     };
+    // On a phone, where the panel that tells it is out of view.
+    let said = Memo::new(move |_| Some(app.scene.get()?.leading()?.at(app.playback.frame.get())?.to_owned()));
     let side = |side, name: &'static str| view! { <span>{swatch(side_colour(side).to_string())} {name}</span> };
     view! {
-        <div class="above row">{chips} <span class="spacer"></span> {picker}</div>
+        <div class="above row"><span class="chip said" aria-hidden="true">{move || said.get().as_deref().map(class_name)}</span> {chips} <span class="spacer"></span> {picker}</div>
         <div class="below row small muted" hidden=move || people.get() == 0>
-            {side(Side::Left, "left")}
-            {side(Side::Right, "right")}
+            <span class="chip row">{side(Side::Left, "left")} {side(Side::Right, "right")}</span>
+            <span class="about">{move || app.sample.get().map(|sample| sample.about)}</span>
         </div>
     }
     .into_any()
@@ -151,10 +153,10 @@ fn Footage(
         }
         size.get()?;
         let time = (playback.frame.get() as f64 + 0.5) / playback.fps.get_value().get();
-        video.set_playback_rate(playback.speed.get());
-        // While it plays, it is moved only once it has drifted: each move costs a decode.
-        (!playing || (!video.seeking() && (video.current_time() - time).abs() > 0.1))
-            .then(|| video.set_current_time(time))
+        // A jump costs a decode from the last key frame, so a video that plays catches up by its pace where it can.
+        let behind = (time - video.current_time()) / playback.speed.get();
+        video.set_playback_rate(playback.speed.get() * (1.0 + 4.0 * behind).clamp(0.7, 1.5));
+        (!playing || (!video.seeking() && behind.abs() > 0.5)).then(|| video.set_current_time(time))
     });
     let loaded =
         move |_| size.set(node.get_untracked().map(|video| [video.video_width() as f32, video.video_height() as f32]));

@@ -41,8 +41,8 @@ pub fn stage(clip: &Clip, shot: Shot, size: [f32; 2]) -> Figure {
     } else {
         None
     };
-    // The captions take the top, and a head reaches beyond its joints.
-    let (top, bottom) = (36.0 + size[1] * 0.07, size[1] * 0.93);
+    // The captions take the top and the bottom, and a head reaches beyond its joints.
+    let (top, bottom) = (36.0 + size[1] * 0.07, size[1] * 0.97 - 24.0);
     let (centre, room) = ([middle[0], top.midpoint(bottom)], [size[0] * 0.85, bottom - top]);
     let mut lens = Lens::new(clip.layout, clip.space, clip.bounds, centre, room, shot.orbit);
     let mut shapes = match shot.video.filter(|_| clip.space.dims() == 2) {

@@ -48,7 +48,10 @@ impl App {
             Event::Processor(processor) => self.processor.set(processor),
             Event::Stage(stage) => self.stage.set(stage.into()),
             Event::Scene(scene) => self.set_scene(scene.map(Arc::from)),
-            Event::Outcome(outcome) => set_if_other(self.outcome, *outcome),
+            Event::Outcome(outcome) => {
+                self.suggest_tab(&outcome);
+                set_if_other(self.outcome, *outcome);
+            }
             Event::Sheet(blocks) => set_if_other(self.sheet, blocks),
             Event::Found(places) => {
                 // Stay in the recording on view where it has any.

@@ -56,6 +56,7 @@ pub struct App {
     requested: StoredValue<Option<&'static Sample>>,
     /// Where to go once the recording is on view.
     destination: StoredValue<Option<Place>>,
+    has_chosen_tab: StoredValue<bool>,
 
     pub sample: RwSignal<Option<&'static Sample>>,
     pub choices: RwSignal<Choices>,
@@ -101,6 +102,7 @@ impl App {
             done: RwSignal::new(0),
             requested: StoredValue::new(None),
             destination: StoredValue::new(None),
+            has_chosen_tab: StoredValue::new(false),
             sample: RwSignal::new(None),
             choices: RwSignal::default(),
             view: RwSignal::new(View { topics: Tab::default().topics(), ..View::default() }),
@@ -216,6 +218,21 @@ impl App {
 
     /// Opens a tab of the results.
     pub fn show_tab(self, tab: Tab) {
+        self.has_chosen_tab.set_value(true);
+        self.turn_to(tab);
+    }
+
+    /// Until the user chooses a tab, poses without truth open on what happened in them, and not on missing scores.
+    fn suggest_tab(self, outcome: &Outcome) {
+        match outcome {
+            _ if self.has_chosen_tab.get_value() => {}
+            Outcome::Unscored(_) if self.catalogue.read_untracked().has_poses => self.turn_to(Tab::Activity),
+            Outcome::Scored(_) => self.turn_to(Tab::default()),
+            _ => {}
+        }
+    }
+
+    fn turn_to(self, tab: Tab) {
         if self.tab.get_untracked() != tab {
             self.sheet.set(Vec::new());
             self.tab.set(tab);

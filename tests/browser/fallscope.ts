@@ -135,17 +135,27 @@ export async function expectAccessible(page: Page, state: string): Promise<void>
   expect(await page.evaluate(() => document.documentElement.scrollWidth), state).toBe(page.viewportSize()?.width);
 }
 
-export const test = base.extend<{ app: Fallscope; site: { address: string; close(): void } }>({
+interface Site {
+  address: string;
+  /** Pages that are served in place of those in `dist/`, by path. */
+  changed: Map<string, string>;
+  close(): void;
+}
+
+export const test = base.extend<{ app: Fallscope; site: Site }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   site: async ({}, use) => {
     const files = sirv(DIST, { dev: true });
+    const changed = new Map<string, string>();
     const server = createServer((request, response) => {
       request.url = request.url?.startsWith(PREFIX) ? request.url.slice(PREFIX.length) : "/outside";
-      files(request, response);
+      const page = changed.get(request.url.split("?")[0]);
+      if (page === undefined) files(request, response);
+      else response.setHeader("Content-Type", "text/html").end(page);
     });
     await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
     const close = () => server.close().closeAllConnections();
-    await use({ address: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}/`, close });
+    await use({ address: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}/`, changed, close });
     close();
   },
   app: async ({ page, site }, use) => {

@@ -117,3 +117,12 @@ test("a hop is recorded in the report, as on the command line", async ({ app }) 
   expect(JSON.parse(report).description).toBe("CNN1D, hop 4");
   expect(report).toBe(cli("eval", dataset, "--model", "cnn1d", "--hop", "4", "--backend", "cpu", "--json"));
 });
+
+test("a class is the same whether or not its accent is stored apart", async ({ app }) => {
+  await app.visit();
+  await app.open([
+    lines("truth.txt", ["chut\u00e9", 5], ["sit", 5]),
+    lines("pred.txt", ["chute\u0301", 5], ["sit", 5]),
+  ]);
+  await expect(app.macroF1).toHaveText("100.0");
+});

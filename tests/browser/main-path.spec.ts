@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { CLIP, cli, SAMPLES } from "./data.ts";
+import { gzipSync } from "node:zlib";
+import { CLIP, cli, fixture, SAMPLES } from "./data.ts";
 import { DIST, expect, Fallscope, test } from "./fallscope.ts";
 
 const NAMES = { gpu: "WebGPU", cpu: "CPU" };
@@ -15,6 +16,17 @@ test("the page opens on a sample that is already scored", async ({ app }) => {
   await expect(app.macroF1).toHaveText(/^\d+\.\d$/);
   await expect(app.table("classes")).toContainText("fall");
   await expect(app.error).toHaveCount(0);
+});
+
+test("the first load is under 1.5 MB gzipped", async ({ app, page }) => {
+  const paths = new Set<string>();
+  page.on(
+    "request",
+    (request) => request.url().startsWith("http") && paths.add(request.url().slice(app.address.length)),
+  );
+  await app.visit("");
+  const sizes = [...paths].map((path) => gzipSync(readFileSync(join(DIST, path || "index.html"))).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(1_500_000);
 });
 
 for (const backend of ["gpu", "cpu"] as const) {
@@ -104,6 +116,30 @@ test.describe("with a service worker", () => {
     await app.visit("?sample=all&model=cnn1d");
     await expect(page.getByRole("heading", { name: "23 recordings" })).toBeVisible();
     await expect(app.macroF1).toHaveText(/^\d+\.\d$/);
+    // Its reader is in the part of the module that the first view left out.
+    await app.open([fixture("golden/protocol/dataset.pkl")]);
+    await expect(app.macroF1).toHaveText(/^\d+\.\d$/);
+    await expect(app.error).toHaveCount(0);
+  });
+
+  test("a new release shows at the next load, and then offline, and the old one's files go", async ({
+    app,
+    page,
+    site,
+  }) => {
+    const stored = (path: string) => page.evaluate(async (path) => Boolean(await caches.match(path)), path);
+    const index = readFileSync(join(DIST, "index.html"), "utf8");
+    site.changed.set("/old.css", "").set("/", index.replace("</head>", '<link rel="related" href="old.css"></head>'));
+    await app.visit();
+    await expect.poll(() => stored("samples/submission.csv")).toBe(true);
+    expect(await stored("old.css")).toBe(true);
+    site.changed.set("/", index.replace("<title>Fallscope", "<title>Newer"));
+    await app.visit();
+    await expect(page).toHaveTitle("Newer");
+    await expect.poll(() => stored("old.css")).toBe(false);
+    site.close();
+    await app.visit();
+    await expect(page).toHaveTitle("Newer");
   });
 });
 

@@ -74,7 +74,6 @@ test("the camera raises an alert for a fall, and its poses are analysed afterwar
   await expectAccessible(page, "alert");
   await app.press("Stop and analyse");
   await expect(app.recordings).toHaveText([/camera/]);
-  await app.tab("Activity");
   await expect(app.table("falls-seen").locator("tbody tr")).not.toHaveCount(0);
   const download = page.waitForEvent("download");
   await app.press("Save the poses");

@@ -2,6 +2,7 @@
 
 mod bench;
 mod checks;
+mod deferred;
 mod estimator;
 mod install;
 mod notices;
@@ -30,7 +31,11 @@ enum Task {
         debug: bool,
     },
     /// Write dist/ (the page, and fallscope.html for offline use) and target/release/fallscope
-    Build,
+    Build {
+        /// Only dist/
+        #[arg(long)]
+        page: bool,
+    },
     /// Build, and write the site, the single HTML file and the command-line tool's archive to packages/
     Package,
     /// Run the tests
@@ -53,7 +58,8 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Serve { port, debug } => page::serve(port, debug),
-        Task::Build => {
+        Task::Build { page: true } => page::build(),
+        Task::Build { page: false } => {
             page::build()?;
             build_cli().map(drop)
         }

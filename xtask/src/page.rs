@@ -27,8 +27,10 @@ fn trunk(task: &str) -> Result<Command> {
 /// Writes `dist/`.
 pub fn build() -> Result<()> {
     trunk("build")?.arg("--release").run()?;
-    let dist = root().join("dist");
+    let (dist, tools) = (root().join("dist"), Tools::page()?);
+    let named = crate::deferred::Named::take(&dist, &tools)?;
     single_file::write(&dist)?;
+    named.map_or(Ok(()), |module| module.split(&dist, &tools))?;
     relaxed::add_to(&dist)?;
     crate::notices::add_to_page(&dist)
 }

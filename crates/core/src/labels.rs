@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::limits;
 
@@ -45,7 +44,7 @@ impl LabelSet {
     /// What two spellings of one class have in common. A code keeps its signs: `-1` is not `1`, nor `1-2` `12`.
     pub fn key(name: &str) -> String {
         // macOS stores an accent apart from its letter, and word processors have their own minus sign.
-        let name: String = name.trim().nfd().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
+        let name = crate::accents::apart(name.trim()).replace('\u{2212}', "-");
         if name.parse::<f64>().is_ok() || !name.contains(char::is_alphabetic) {
             return name.to_lowercase();
         }

@@ -1,5 +1,6 @@
 //! Poses, time and labels: the values that all of Fallscope shares.
 
+pub mod accents;
 pub mod anatomy;
 mod annotations;
 mod joint;

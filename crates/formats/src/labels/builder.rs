@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use fallscope_core::{Annotated, Annotations, ClassId, Mark, Marks, limits};
-use unicode_normalization::UnicodeNormalization;
 
 use super::{Content, Format, LabelError, LabelFile, Split};
 use crate::table::excerpt;
@@ -54,7 +53,7 @@ impl Builder {
     pub fn entry(&mut self, key: Key) -> usize {
         let recordings = &mut self.annotations.recordings;
         if recordings.get(self.last_entry).is_none_or(|last| Key::of(last) != key) {
-            let owned = [key.name, key.tier, key.subject, key.camera].map(|part| part.nfd().collect());
+            let owned = [key.name, key.tier, key.subject, key.camera].map(fallscope_core::accents::apart);
             self.last_entry = *self.entries.entry(owned).or_insert_with(|| {
                 let [tier, subject, camera] =
                     [key.tier, key.subject, key.camera].map(|part| (!part.is_empty()).then(|| part.to_owned()));

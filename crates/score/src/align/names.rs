@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use unicode_normalization::UnicodeNormalization;
+use fallscope_core::accents;
 
 const EXTENSIONS: &[&str] = &[
     "avi", "csv", "eaf", "json", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "npy", "npz", "pkl", "tsv", "txt", "wav",
@@ -18,7 +18,7 @@ fn keys(name: &str) -> [String; 3] {
     let last = stem.rsplit(['/', '\\']).next().unwrap_or(stem);
     // ActivityNet's truth has `v_` where its results do not, and SAFER's ImViA results end in `_pred_gt`.
     let bare = last.strip_prefix("v_").unwrap_or(last);
-    [name.into(), stem.into(), bare.strip_suffix("_pred_gt").unwrap_or(bare).to_lowercase().nfc().collect()]
+    [name.into(), stem.into(), accents::joined(&bare.strip_suffix("_pred_gt").unwrap_or(bare).to_lowercase())]
 }
 
 /// Finds names under their other spellings.
