@@ -1,5 +1,6 @@
 //! The samples: clips of GMDCSA24 (`www/samples/README.md`), opened as a user's files would be.
 
+use fallscope_pipeline::maps;
 use gloo::file::Blob;
 
 use crate::{browser::assets, messages::PageFile};
@@ -28,13 +29,19 @@ pub struct Sample {
 pub enum Shelf {
     Falls,
     NearFalls,
+    /// These run the bundled activity-map model that suits their poses.
+    Maps,
     Sets,
 }
 
 impl Shelf {
     /// Each with its title.
-    pub const ALL: [(Self, &str); 3] =
-        [(Self::Falls, "Falls"), (Self::NearFalls, "No fall, but close"), (Self::Sets, "More at once")];
+    pub const ALL: [(Self, &str); 4] = [
+        (Self::Falls, "Falls"),
+        (Self::NearFalls, "No fall, but close"),
+        (Self::Maps, "As an activity map"),
+        (Self::Sets, "More at once"),
+    ];
 
     /// The samples on it.
     pub fn samples(self) -> impl Iterator<Item = &'static Sample> {
@@ -58,7 +65,7 @@ const fn clip(id: &'static str, shelf: Shelf, title: &'static str, about: &'stat
 }
 
 /// The gallery. The page opens on the first.
-pub static ALL: [Sample; 11] = [
+pub static ALL: [Sample; 13] = [
     clip("chair", Shelf::Falls, "Off a chair", "Slumps forward from sitting", "subject1-fall-15"),
     clip("backwards", Shelf::Falls, "Backwards", "Rises from a bend, sways and falls", "subject2-fall-13"),
     clip("drinking", Shelf::Falls, "While drinking", "Picks up a bottle, drinks and falls", "subject2-fall-12"),
@@ -73,6 +80,20 @@ pub static ALL: [Sample; 11] = [
     clip("squats", Shelf::NearFalls, "Fast squats", "Drops as quickly as in a fall, twice", "subject3-adl-07"),
     clip("bending", Shelf::NearFalls, "Bending down", "Bends to the floor, rises and sits down", "subject4-adl-19"),
     clip("reaching", Shelf::NearFalls, "Reaching from a chair", "Leans down to the floor", "subject1-adl-16"),
+    clip(
+        "map",
+        Shelf::Maps,
+        "Map of a fall",
+        "A bend, a sway and a fall, as distances to 32 poses",
+        "subject2-fall-13",
+    ),
+    Sample {
+        id: "map-3d",
+        shelf: Shelf::Maps,
+        title: "Map in 3D",
+        about: "The method as its paper has it, on a sideways fall",
+        clips: Clips::Folder(SOLID),
+    },
     Sample {
         id: "all",
         shelf: Shelf::Sets,
@@ -118,6 +139,11 @@ impl Sample {
     /// The sample of this id.
     pub fn find(id: &str) -> Option<&'static Self> {
         ALL.iter().find(|sample| sample.id == id)
+    }
+
+    /// The model that it is there to show, if it is not about the chosen one.
+    pub fn model(&self) -> Option<&'static str> {
+        (self.shelf == Shelf::Maps).then(|| maps::BUNDLED[usize::from(self.clips == Clips::Folder(SOLID))])
     }
 
     /// Its files, as a dataset folder.

@@ -81,6 +81,7 @@ pub fn Exports() -> AnyView {
                 .into(),
         ),
         ("Timeline", drawn("timeline", timeline_figure)),
+        ("Activity map", super::tabs::map_exports(app)),
         ("Skeleton strip", drawn("poses", poses_figure)),
         ("Confusion matrix", kinds.map(|(text, svg)| save(text, Export::Confusion { svg })).into()),
     ];

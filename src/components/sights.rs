@@ -10,7 +10,7 @@ use crate::{
     state::{Twist, use_app},
 };
 
-const ALL: [Sight; 4] = [Sight::Joints, Sight::Table(Channels::NeckMotion), Sight::Graph, Sight::Heatmaps];
+const ALL: [Sight; 5] = [Sight::Joints, Sight::Table(Channels::NeckMotion), Sight::Graph, Sight::Heatmaps, Sight::Map];
 
 /// Its name, the networks that read it, and what the picture shows.
 fn words(sight: Sight) -> [&'static str; 3] {
@@ -24,6 +24,9 @@ fn words(sight: Sight) -> [&'static str; 3] {
             "Two seconds as numbers, a row for each joint. Yellow is right or down, blue left or up.",
         ],
         Sight::Graph => ["Graph", "ST-GCN++", "Joints are nodes, linked along the body and through 48 frames."],
+        Sight::Map => {
+            ["Map", "SE-ResNetV2", "32 × 32 distances to the basis poses: black is near. The nearest three are drawn."]
+        }
         Sight::Heatmaps => {
             ["Heatmaps", "PoseC3D", "A blob for each joint on 64 × 64 cells. Blue is their path through 48 frames."]
         }
@@ -36,7 +39,9 @@ pub fn Sights() -> AnyView {
     let app = use_app();
     let shown = Memo::new(move |_| {
         let own = app.scene.with(|scene| scene.as_ref()?.chances.as_ref()?.sight);
-        app.sight.get().filter(|&chosen| Some(words(chosen)) != own.map(words)).or(own).unwrap_or(Sight::Joints)
+        let has_map = app.is_busy() || app.scene.with(|scene| scene.as_ref().is_some_and(|scene| scene.map.is_some()));
+        let chosen = app.sight.get().filter(|&chosen| chosen != Sight::Map || has_map);
+        chosen.filter(|&chosen| Some(words(chosen)) != own.map(words)).or(own).unwrap_or(Sight::Joints)
     });
     let draw = move |size: [f32; 2]| match (&app.stage.read().clip, app.scene.get()) {
         (Some(clip), Some(scene)) => sights::draw(shown.get(), clip, &scene, app.playback.frame.get(), size),
@@ -44,7 +49,8 @@ pub fn Sights() -> AnyView {
     };
     let choice = move |sight: Sight| {
         let is_shown = move || (words(shown.get()) == words(sight)).to_string();
-        view! { <button aria-pressed=is_shown on:click=move |_| app.sight.set(Some(sight))>{words(sight)[0]}</button> }
+        let show = move |_| if sight == Sight::Map { app.show_map() } else { app.sight.set(Some(sight)) };
+        view! { <button aria-pressed=is_shown on:click=show>{words(sight)[0]}</button> }
     };
     let is_hidden = move || {
         let is_wanted = match app.lesson.get() {

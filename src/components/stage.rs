@@ -52,6 +52,7 @@ pub fn Stage() -> AnyView {
         match &stage.clip {
             None if app.is_busy() => None,
             None => Some("There are no poses to show. Open the recording's pose file to see the person."),
+            Some(clip) if clip.people.is_empty() && clip.layout.is_none() => Some("This file holds no poses"),
             Some(clip) => clip
                 .people
                 .iter()

@@ -11,7 +11,10 @@ use super::{
     transport::Transport,
 };
 use crate::{
-    draw::timeline::{self, Geometry, Row},
+    draw::{
+        activity_map::row::row_at,
+        timeline::{self, Geometry, Row},
+    },
     logic::{
         edit::{boundary_near, run_at},
         viewport::clock,
@@ -43,14 +46,12 @@ pub fn Timeline() -> AnyView {
         Some(timeline::rows(&scene, &curves.read(), playback.viewport.get(), &geometry))
     };
     let playhead = move |_| {
-        let window = app.scene.get()?.chances.as_ref().and_then(|chances| chances.window);
-        Some(timeline::playhead(
-            playback.frame.get(),
-            window,
-            playback.marked.get(),
-            playback.viewport.get(),
-            &geometry.get()?,
-        ))
+        let (scene, geometry) = (app.scene.get()?, geometry.get()?);
+        let (frame, view) = (playback.frame.get(), playback.viewport.get());
+        let window = scene.chances.as_ref().and_then(|chances| chances.window);
+        let mut figure = timeline::playhead(frame, window, playback.marked.get(), view, &geometry);
+        figure.shapes.extend(timeline::on_map(&scene, frame, view, &geometry).unwrap_or_default());
+        Some(figure)
     };
 
     let (drag, tooltip) = (StoredValue::new(None), RwSignal::new(None));
@@ -64,7 +65,7 @@ pub fn Timeline() -> AnyView {
         }
         let text = row
             .filter(|_| drag.get_value().is_none() && x >= geometry.left)
-            .and_then(|row| describe(&scene, row, at as usize));
+            .and_then(|row| describe(&scene, row, at as usize, y - geometry.map().map_or(0.0, |map| map.y)));
         tooltip.set(text.map(|text| (text, x.min(size.get_untracked()[0] - 110.0), y)));
         match drag.get_value()? {
             Drag::Seek => playback.seek(at),
@@ -117,6 +118,7 @@ pub fn Timeline() -> AnyView {
             <Editor />
             <div
                 class="tracks"
+                class:mapped=move || geometry.read().as_ref().is_some_and(|geometry| geometry.map().is_some())
                 data-testid="timeline"
                 role="slider"
                 tabindex="0"
@@ -167,7 +169,8 @@ fn move_boundary(app: App, from: usize) -> Option<()> {
     Some(())
 }
 
-fn describe(scene: &Scene, row: Row, frame: usize) -> Option<String> {
+/// `depth` is how far below the activity map's top the pointer is.
+fn describe(scene: &Scene, row: Row, frame: usize, depth: f32) -> Option<String> {
     let time = |frame| clock(scene.fps.seconds(frame), true);
     match row {
         Row::Lane(index) => {
@@ -188,6 +191,15 @@ fn describe(scene: &Scene, row: Row, frame: usize) -> Option<String> {
         Row::Curve => {
             let chance = scene.chances.as_ref()?.fall.row(frame, 1)?[0];
             (!chance.is_nan()).then(|| format!("fall: {:.0} %\n{}, frame {frame}", chance * 100.0, time(frame)))
+        }
+        Row::Map => {
+            let (map, row) = (scene.map.as_ref()?, row_at(depth));
+            let (distance, posture) = (map.column(frame)?[row], map.postures[row]);
+            Some(format!(
+                "{distance:.2} body heights from pose {} ({posture})\n{}, frame {frame}",
+                row + 1,
+                time(frame)
+            ))
         }
         Row::Overview => None,
     }

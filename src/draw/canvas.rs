@@ -18,8 +18,13 @@ pub fn paint(canvas: &HtmlCanvasElement, figure: &Figure, scale: f64) -> Result<
 
 /// A figure as a PNG, on white and at twice its size.
 pub async fn png(figure: &Figure) -> Result<Blob, JsValue> {
+    png_at(figure, 2.0).await
+}
+
+/// The same with `scale` pixels to a unit.
+pub async fn png_at(figure: &Figure, scale: f64) -> Result<Blob, JsValue> {
     let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
-    let context = cleared(&canvas, figure, 2.0)?;
+    let context = cleared(&canvas, figure, scale)?;
     context.set_fill_style_str("white");
     context.fill_rect(0.0, 0.0, figure.width.into(), figure.height.into());
     draw(&context, figure, "black")?;

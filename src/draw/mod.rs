@@ -1,5 +1,6 @@
 //! The page's pictures. Each is a [`Figure`], so that it can be painted on a canvas or saved as SVG.
 
+pub mod activity_map;
 pub mod canvas;
 pub mod exports;
 pub mod sights;

@@ -34,6 +34,7 @@ pub fn draw(sight: Sight, clip: &Clip, scene: &Scene, frame: usize, size: [f32; 
         Sight::Table(channels) => table(&recording, frame - first, channels, size),
         Sight::Graph => graph(&recording, frame - first, size),
         Sight::Heatmaps => heatmap(&recording, frame - first, size),
+        Sight::Map => Ok(super::activity_map::window::draw(clip, scene, frame, size)),
     };
     figure("What the model sees", size, shapes.unwrap_or_default())
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use fallscope_core::{ClassId, Span};
-use fallscope_report::{Anchor, Colour, Figure, Paint, Shape, class_colour};
+use fallscope_report::{Anchor, Area, Colour, Figure, Paint, Shape, class_colour};
 
-use super::{LETTER, figure, line, readable_on, rect, shortened, text};
+use super::{LETTER, activity_map::row as map_row, figure, line, readable_on, rect, shortened, text};
 use crate::{
     logic::{curve::Curve, runs::blocks, viewport::Viewport},
     messages::{Lane, LaneKind, Scene},
@@ -20,6 +20,8 @@ pub enum Row {
     /// By its position in the scene.
     Lane(usize),
     Curve,
+    /// The activity map.
+    Map,
     Overview,
 }
 
@@ -43,8 +45,9 @@ impl Geometry {
         let lanes =
             lanes.map(|(index, lane)| (Row::Lane(index), if lane.kind == LaneKind::Errors { 10.0 } else { usual }));
         let curve = scene.chances.as_ref().filter(|chances| chances.fall.0.length() > 0).map(|_| (Row::Curve, 34.0));
+        let map = scene.map.as_ref().map(|_| (Row::Map, map_row::HEIGHT));
         let mut height = RULER - GAP;
-        let rows = lanes.chain(curve).chain([(Row::Overview, 12.0)]).map(|(row, tall)| {
+        let rows = lanes.chain(map).chain(curve).chain([(Row::Overview, 12.0)]).map(|(row, tall)| {
             height += GAP + tall;
             (row, height - tall, tall)
         });
@@ -62,6 +65,12 @@ impl Geometry {
     /// The row at a height.
     pub fn row_at(&self, y: f32) -> Option<Row> {
         self.rows.iter().find(|&&(_, top, tall)| (top - GAP / 2.0..=top + tall + GAP).contains(&y)).map(|row| row.0)
+    }
+
+    /// Where the activity map is.
+    pub fn map(&self) -> Option<Area> {
+        let &(_, y, height) = self.rows.iter().find(|row| row.0 == Row::Map)?;
+        Some(Area { x: self.left, y, width: self.width, height })
     }
 
     /// The inverse of [`Self::x`], as a share of the rows' width.
@@ -119,6 +128,10 @@ pub fn rows(scene: &Scene, curves: &[(Colour, Curve)], view: Viewport, at: &Geom
                 }
                 if curves.len() > 1 { "Probability" } else { "P(fall)" }
             }
+            Row::Map => {
+                shapes.extend(scene.map.iter().zip(at.map()).flat_map(|(map, area)| map_row::draw(map, view, area)));
+                continue;
+            }
             Row::Overview => {
                 let whole = Viewport::whole(scene.frames);
                 shapes
@@ -173,6 +186,15 @@ fn dots(spans: &[Span], view: Viewport, at: &Geometry, y: f32) -> Vec<Shape> {
     };
     let columns = (0..at.width as usize).step_by(4).map(|x| at.left + x as f32);
     columns.filter(marked).map(|x| rect(x, y + 1.0, 2.0, 2.0, Paint::Ink)).collect()
+}
+
+/// What moves on the activity map, over the [`playhead`].
+pub fn on_map(scene: &Scene, frame: usize, view: Viewport, at: &Geometry) -> Option<Vec<Shape>> {
+    let (map, middle) = (scene.map.as_ref()?, frame as f64 + 0.5);
+    let reach = map.window_rate.seconds(fallscope_pipeline::maps::SIDE / 2) * scene.fps.get();
+    let window = [middle - reach, middle + reach].map(|frame| at.x(view, frame));
+    let x = (0.0..=1.0).contains(&view.share(middle)).then(|| at.x(view, middle));
+    Some(map_row::marks(map, frame, x, window, at.map()?))
 }
 
 /// What moves: the playhead, the `window` that the model reads there, and the frames that are `marked`.

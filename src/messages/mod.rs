@@ -1,11 +1,13 @@
 //! What the page and its worker say to each other. The page states what is wanted; the worker holds the files and
 //! sends back only what is on view.
 
+mod activity_map;
 mod capture;
 mod choices;
 mod packed;
 mod scene;
 
+pub use activity_map::{Mapped, Matrices, NO_MAP};
 pub use capture::{CAMERA, Step, Waiting};
 pub use choices::{Choices, ModelSetting};
 use fallscope_core::{FrameRate, Span};
@@ -110,6 +112,8 @@ pub enum Export {
     Truth,
     /// The truth of the recording on view, as SAFER's annotation CSV.
     SaferTruth,
+    /// The activity map of the recording on view, as `.npy`.
+    Map,
     /// The confusion matrix as SVG, or else as PNG. The page draws it.
     Confusion {
         svg: bool,

@@ -73,6 +73,8 @@ pub struct Scene {
     pub lanes: Vec<Lane>,
     /// Of the submission that the scores are about.
     pub chances: Option<Chances>,
+    /// Its activity map, if a chosen model makes one.
+    pub map: Option<super::Mapped>,
     /// What had to be assumed or estimated.
     pub notes: Vec<String>,
 }

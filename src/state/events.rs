@@ -20,6 +20,7 @@ impl App {
         match event {
             Event::Opened { choices, is_sample, identity } => {
                 self.choices.set(*choices);
+                let before = self.sample.get_untracked();
                 self.sample.set(self.requested.get_value().or(self.sample.get_untracked()).filter(|_| is_sample));
                 self.view.write().submission = 0;
                 self.trail.set(None);
@@ -27,6 +28,7 @@ impl App {
                 let plays = is_sample || self.capture.is_unsaved.get_untracked();
                 self.playback.playing.set(plays && !prefers("(prefers-reduced-motion: reduce)"));
                 self.restore_edits(identity);
+                self.follow_sample(before);
                 self.set_up_lesson();
             }
             Event::Keep(kept) => self.recovery.write_value().kept = Some(kept),

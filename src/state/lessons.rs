@@ -85,6 +85,14 @@ pub static LESSONS: &[Lesson] = &[
         Twist::Sight(Sight::Heatmaps),
     ),
     lesson(
+        "An activity map can be read by eye",
+        "Each row measures the body against one fixed pose, drawn at its left, and black is near. The dark band \
+         crosses from the upright rows to the lying ones: that slope is the fall.",
+        "map",
+        0.25,
+        Twist::Sight(Sight::Map),
+    ),
+    lesson(
         "Fast is not enough",
         "These squats drop the hips as quickly as a fall does, but the trunk stays upright and the person rises. \
          Switch to the fall and compare the red curves.",

@@ -1,5 +1,6 @@
 //! What the page knows, as signals, and the ways in which that changes.
 
+mod activity_map;
 mod address;
 mod capture;
 mod editor;

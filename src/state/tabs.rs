@@ -14,6 +14,7 @@ pub enum Tab {
     Protocols,
     Compare,
     Activity,
+    Map,
     Probe,
     Alignment,
     Files,
@@ -21,7 +22,7 @@ pub enum Tab {
 
 impl Tab {
     /// Every tab in order, with its title.
-    pub const ALL: [(Self, &str); 11] = [
+    pub const ALL: [(Self, &str); 12] = [
         (Self::Classes, "Per class"),
         (Self::Confusion, "Confusion"),
         (Self::Falls, "Falls"),
@@ -30,6 +31,7 @@ impl Tab {
         (Self::Protocols, "Protocols"),
         (Self::Compare, "Compare"),
         (Self::Activity, "Activity"),
+        (Self::Map, "Map basis"),
         (Self::Probe, "Why this label"),
         (Self::Alignment, "Alignment"),
         (Self::Files, "Files and settings"),
@@ -47,7 +49,7 @@ impl Tab {
             Self::Compare => vec![Topic::Leaderboard, Topic::Agreement],
             Self::Alignment => vec![Topic::Statistics],
             Self::Files => vec![Topic::Inputs],
-            Self::Activity | Self::Probe => Vec::new(),
+            Self::Activity | Self::Map | Self::Probe => Vec::new(),
         }
     }
 }

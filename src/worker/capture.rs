@@ -127,6 +127,7 @@ impl Live {
         let (frames, rows) =
             (self.labels.frames(), Probabilities { classes, values: self.recent.iter().copied().collect() });
         post(Event::Live(Box::new(Scene {
+            map: None,
             recording: self.path.clone(),
             frames,
             fps: self.fps,

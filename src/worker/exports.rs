@@ -12,12 +12,13 @@ use gloo::file::Blob;
 use super::{scoring::table, session::Session};
 use crate::{
     logic::edit::safer_csv,
-    messages::{Event, Export, PageFile, PoseFormat},
+    messages::{Event, Export, NO_MAP, PageFile, PoseFormat},
 };
 
 const NO_SCORES: &str = "There are no scores to save yet.";
 
-fn file(path: String, contents: &[u8]) -> Event {
+/// The event that has the page save a file.
+pub fn file(path: String, contents: &[u8]) -> Event {
     Event::File(PageFile { path, blob: Blob::new(contents).into() })
 }
 
@@ -74,6 +75,7 @@ impl Session {
                 );
                 Ok(file(format!("{}.csv", entry.name), text.as_bytes()))
             }
+            Export::Map => self.export_map().ok_or(NO_MAP.into()),
             Export::Confusion { svg } => {
                 let table = self.blocks(Topic::Confusion).into_iter().find_map(table).ok_or(NO_SCORES)?;
                 Ok(Event::Matrix { table: Box::new(table), svg })

@@ -3,6 +3,7 @@
 //! Jobs, which can take long, run one after another and pause now and then. The other commands are answered in those
 //! pauses, so no borrow of the [`Session`] may be held across an `await`.
 
+mod activity_map;
 mod capture;
 mod catalogue;
 mod exports;
@@ -124,7 +125,13 @@ fn handle(command: Command) {
             CANCELLED.set(true);
             queue(Job::Resume);
         }
-        Command::Show(view) => session(|session| session.show(view)),
+        Command::Show(view) => {
+            session(|session| session.show(view));
+            // Another recording has another activity map.
+            if session(|session| session.runs.mapper().is_some()) {
+                queue(Job::Resume);
+            }
+        }
         Command::Find(submission, selection) => {
             session(|session| post(Event::Found(session.find(submission, &selection))))
         }
@@ -167,8 +174,10 @@ async fn work() {
             }
         }
         if session(|session| session.owed.is_some()) && running::bring_up_to_date().await {
+            activity_map::refresh().await;
             session(Session::finish);
         }
+        activity_map::refresh().await;
         if JOBS.with_borrow(VecDeque::is_empty) {
             return;
         }

@@ -9,7 +9,7 @@ use fallscope_pipeline::{
 };
 use sha2::{Digest, Sha256};
 
-use super::{is_overtaken, models, pause, post, session, session::Session, source::inputs, stage::shows};
+use super::{activity_map, is_overtaken, models, pause, post, session, session::Session, source::inputs, stage::shows};
 use crate::messages::{CAMERA, Choices, Event, Kept, Opening, PageFile, Progress, Waiting, Work};
 
 /// Whether `path` is `place` or lies in that folder or archive.
@@ -164,8 +164,8 @@ impl Session {
             () if !new.is_empty() => new,
             () if keeps_poses && self.choices.models.is_empty() => chosen,
             () if !keeps_poses && !Roles::guess(library).predictions.is_empty() => Vec::new(),
-            () if chosen.is_empty() => Choices::default_models(),
-            () => chosen,
+            () if chosen.is_empty() => activity_map::suited(Choices::default_models(), library),
+            () => activity_map::suited(chosen, library),
         }
     }
 

@@ -165,6 +165,14 @@ impl Runs {
         &self.runs
     }
 
+    /// The first model that makes activity maps, once it is compiled.
+    pub fn mapper(&self) -> Option<&Rc<Loaded>> {
+        self.states
+            .iter()
+            .filter_map(|state| state.loaded.as_ref())
+            .find(|own| own.predictor.card().architecture.is_map())
+    }
+
     /// Has the protocol follow the first model, as the benchmark does.
     pub fn fit_protocol(&self, protocol: &mut Protocol) {
         if let Some(loaded) = self.states.first().and_then(|state| state.loaded.as_ref()) {

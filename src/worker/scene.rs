@@ -57,8 +57,15 @@ impl Session {
             .and_then(|poses| poses.fps)
             .or(aligned.as_ref().and_then(|own| own.fps))
             .unwrap_or(FrameRate::ASSUMED);
-        let mut scene =
-            Scene { recording: entry.name.clone(), frames, fps, lanes: Vec::new(), chances: None, notes: Vec::new() };
+        let mut scene = Scene {
+            recording: entry.name.clone(),
+            frames,
+            fps,
+            lanes: Vec::new(),
+            chances: None,
+            map: self.mapped(),
+            notes: Vec::new(),
+        };
 
         scene.lanes.push(match evaluation.zip(aligned.as_ref()) {
             Some((evaluation, own)) => Lane::new("Truth", LaneKind::Truth, &evaluation.classes, own.truth.clone()),

@@ -37,6 +37,7 @@ pub struct Session {
     pub entries: Vec<Entry>,
     /// What the page's stage was last sent.
     pub staged: Option<Staged>,
+    pub map: Option<super::activity_map::KeptMap>,
 }
 
 impl Session {

@@ -42,6 +42,7 @@ fn facts(summary: &RecordingSummary) -> Vec<String> {
     let facts = [
         summary.layout.filter(|_| stated(Setting::Layout)).map(|layout| layout.to_string()),
         summary.size.filter(|_| stated(Setting::Size)).map(|size| format!("{} × {}", size.width, size.height)),
+        (summary.dims == 0).then(|| "an activity map, without poses".into()),
         (summary.dims == 3).then(|| "3D: drag to turn".into()),
         summary.fps.filter(|_| stated(Setting::Fps)).map(|fps| format!("{fps} fps")),
         Some(counted(summary.frames, "frame")),

@@ -62,7 +62,11 @@ fn describe(file: &FileSummary) -> Vec<String> {
         lines[0] += &format!(", {}", counted(file.recordings.len(), "recording"));
     }
     let width = file.recordings.iter().map(|recording| recording.name.chars().count()).max().unwrap_or(0).min(60);
-    lines.extend(file.recordings.iter().map(|recording| format!("  {:width$}  {}", recording.name, facts(recording))));
+    lines.extend(
+        file.recordings.iter().map(|recording| {
+            format!("  {:width$}  {}", recording.name, facts(recording, file.format == "activity-map"))
+        }),
+    );
     lines.extend(file.splits.iter().map(|(name, size)| format!("  split {name}: {}", counted(*size, "name"))));
     let mut seen = std::collections::HashSet::new();
     for recording in &file.recordings {
@@ -77,7 +81,7 @@ fn describe(file: &FileSummary) -> Vec<String> {
     lines
 }
 
-fn facts(recording: &RecordingSummary) -> String {
+fn facts(recording: &RecordingSummary, is_map: bool) -> String {
     let &RecordingSummary { frames, joints, dims, tracks, segments, .. } = recording;
     let layout = recording.layout.map_or("layout open", |layout| layout.name());
     let third = if recording.third == Some(Third::Confidence) { " + confidence" } else { "" };
@@ -88,7 +92,7 @@ fn facts(recording: &RecordingSummary) -> String {
         recording.lifted.then(|| "lifted 3D".to_owned()),
         recording.size.map(|size| size.to_string()),
         (dims > 0).then(|| if tracks == 1 { "1 person".to_owned() } else { format!("{tracks} people") }),
-        (segments > 0 || dims == 0).then(|| counted(segments, "segment")),
+        (segments > 0 || (dims == 0 && !is_map)).then(|| counted(segments, "segment")),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

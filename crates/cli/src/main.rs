@@ -6,6 +6,7 @@ mod eval;
 mod export;
 mod input;
 mod inspect;
+mod map;
 mod measure;
 mod model;
 mod models;
@@ -41,6 +42,9 @@ enum Command {
     Convert(convert::Args),
     Export(export::Args),
     Completions(completions::Args),
+    Map(Box<map::Args>),
+    #[command(hide = true)]
+    MeasureMap(Box<map::Measure>),
     #[command(hide = true)]
     Measure(Box<measure::Args>),
 }
@@ -67,6 +71,8 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Completions(args) => completions::run(&args),
+        Command::Map(args) => map::run(&args),
+        Command::MeasureMap(args) => map::measure(&args),
         Command::Measure(args) => measure::run(&args),
     };
     outcome.unwrap_or_else(|error| {

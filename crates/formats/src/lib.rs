@@ -8,6 +8,7 @@ mod input;
 pub mod joint_list;
 pub mod keypoints;
 pub mod labels;
+pub mod map;
 pub mod npy;
 pub mod pickle;
 pub mod poses;

@@ -35,6 +35,13 @@ pub fn read(input: &Input) -> Result<Array> {
     }
 }
 
+/// As [`read`], with whatever the file holds after the array. `numpy.save` can write several arrays to one file.
+pub(crate) fn read_first(input: &Input) -> Result<(Array, Input)> {
+    let array = read(input)?;
+    let end = header(input)?.1 + array.count() * array.dtype.size as u64;
+    Ok((array, input.slice(end, input.len() - end)?))
+}
+
 /// Reads the header of any array.
 pub fn contents(input: &Input) -> Result<Contents> {
     input.check_size(limits::BINARY_BYTES)?;

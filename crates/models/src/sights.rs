@@ -21,13 +21,15 @@ pub enum Sight {
     Graph,
     /// PoseC3D's [`heatmap`].
     Heatmaps,
+    /// A window of the [activity map](crate::activity_map).
+    Map,
 }
 
 impl Card {
     /// How the poses are presented to it, if it reads any.
     pub fn sight(&self) -> Option<Sight> {
-        Some(match self.architecture.pose_input()? {
-            PoseInput::Map(_) => return None,
+        self.architecture.pose_input().map(|input| match input {
+            PoseInput::Map(_) => Sight::Map,
             PoseInput::Steps => Sight::Joints,
             PoseInput::Channels(channels) => Sight::Table(channels),
             PoseInput::Skeleton(_) => Sight::Graph,

@@ -2,17 +2,18 @@
 
 use std::{
     fs,
+    io::{Write, stdout},
     path::{Path, PathBuf},
     time::Instant,
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use fallscope_core::{FrameRate, Layout};
+use fallscope_core::FrameRate;
 use fallscope_formats::{Input, joint_list};
 use fallscope_pipeline::{
     maps::{self, Basis, JOINTS, MOST_CANDIDATES, Pose, Posture, SIDE},
-    open::{Hints, Library},
+    open::{HintFlags, Library},
     predict::{Choice, Dims, Engine},
 };
 use pollster::block_on;
@@ -44,12 +45,11 @@ pub struct Choose {
     /// Whether the basis is for poses in a picture or in space
     #[arg(long, value_name = "2|3", default_value = "3")]
     dims: Dims,
-    /// The order of the joints, where the files do not state it
-    #[arg(long, value_name = "L")]
-    layout: Option<Layout>,
     /// Replace FILE if it exists
     #[arg(long)]
     overwrite: bool,
+    #[command(flatten)]
+    flags: HintFlags,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,10 +100,6 @@ fn state_posture(postures: &mut [Posture], statement: &str) -> Result<()> {
 }
 
 impl Choose {
-    fn hints(&self) -> Hints {
-        Hints { layout: self.layout, ..Hints::default() }
-    }
-
     /// Each frame of each recording's main person, in body heights.
     fn poses(&self, library: &Library) -> Result<Vec<Pose>> {
         let mut poses = Vec::new();
@@ -119,7 +115,7 @@ impl Choose {
         let mut poses = match path.is_file().then(|| joint_list::read(&Input::open(path)?, JOINTS.len())).transpose()? {
             Some(Some(_)) if self.dims == Dims::Two => bail!("its poses are 3D; leave out --dims 2"),
             Some(Some(joints)) => joints.as_chunks().0.to_vec(),
-            _ => self.poses(&data::open(path, self.hints())?)?,
+            _ => self.poses(&data::open(path, self.flags.hints())?)?,
         };
         for (number, pose) in poses.iter_mut().enumerate() {
             maps::in_heights(std::slice::from_mut(pose), Dims::Three, FrameRate::ASSUMED);
@@ -146,7 +142,7 @@ impl Choose {
         );
         let mut frames = Vec::new();
         for path in &self.data {
-            let poses = data::open(path, self.hints()).and_then(|library| self.poses(&library));
+            let poses = data::open(path, self.flags.hints()).and_then(|library| self.poses(&library));
             frames.extend(poses.with_context(|| format!("cannot use {}", path.display()))?.iter().map(maps::placed));
         }
         let candidates = match &self.candidates {
@@ -156,16 +152,22 @@ impl Choose {
         let (engine, started) = (block_on(Engine::new(Choice::Cpu))?, Instant::now());
         let basis = block_on(maps::choose_basis(&engine, candidates, &frames))?;
         let seconds = started.elapsed().as_secs_f64();
+        write_whole(&self.out, &serde_json::to_vec(&BasisFile { version: VERSION, basis: basis.clone() })?)?;
 
         let counts = |chosen: &[Posture]| {
             Posture::ALL.map(|own| format!("{} {own}", chosen.iter().filter(|&&other| other == own).count())).join(", ")
         };
         let ([all, kept, ordered], rows) = (basis.stages(), basis.rows.iter());
-        println!("{} candidates: {}", all.count, counts(&basis.postures));
-        println!("{SIDE} kept: {}", counts(&rows.map(|&row| basis.postures[row]).collect::<Vec<_>>()));
-        println!("mean correlation: {:.3} before, {:.3} after", all.mean_correlation(), kept.mean_correlation());
-        println!("path length: {:.3} before, {:.3} after", kept.path_length(), ordered.path_length());
-        println!("correlated over {} frames, reduced and ordered in {seconds:.2} s", frames.len());
-        write_whole(&self.out, &serde_json::to_vec(&BasisFile { version: VERSION, basis })?)
+        writeln!(stdout(), "{} candidates: {}", all.count, counts(&basis.postures))?;
+        writeln!(stdout(), "{SIDE} kept: {}", counts(&rows.map(|&row| basis.postures[row]).collect::<Vec<_>>()))?;
+        writeln!(
+            stdout(),
+            "mean correlation: {:.3} before, {:.3} after",
+            all.mean_correlation(),
+            kept.mean_correlation()
+        )?;
+        writeln!(stdout(), "path length: {:.3} before, {:.3} after", kept.path_length(), ordered.path_length())?;
+        writeln!(stdout(), "correlated over {} frames, reduced and ordered in {seconds:.2} s", frames.len())?;
+        Ok(())
     }
 }

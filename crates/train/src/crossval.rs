@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     fs,
+    io::{Write, stdout},
     ops::ControlFlow,
     path::{Path, PathBuf},
 };
@@ -180,9 +181,9 @@ impl Crossval {
         let mut bytes = Vec::new();
         write_segments(&pooled.predictions, &mut bytes)?;
         write_whole(&self.out, &bytes)?;
-        println!("| Left out | Accuracy | Macro F1 |\n|---|--:|--:|");
+        writeln!(stdout(), "| Left out | Accuracy | Macro F1 |\n|---|--:|--:|")?;
         for (name, score) in folds.subjects.iter().map(String::as_str).chain(["Pooled"]).zip(scores) {
-            println!("| {} | {:.3} | {:.3} |", name.escape_debug(), score.accuracy, score.macro_f1);
+            writeln!(stdout(), "| {} | {:.3} | {:.3} |", name.escape_debug(), score.accuracy, score.macro_f1)?;
         }
         Ok(())
     }

@@ -1,6 +1,10 @@
 //! `sweep`: the activity-map paper's search for the width, squeeze-and-excitation and the learning rate.
 
-use std::{num::NonZeroU64, path::PathBuf};
+use std::{
+    io::{Write, stdout},
+    num::NonZeroU64,
+    path::PathBuf,
+};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
@@ -59,8 +63,8 @@ impl Sweep {
         ensure!(self.rates.iter().all(|rate| *rate > 0.0 && rate.is_finite()), "each of --rates must be above 0");
         let folds = Folds::new(&self.plan, &base, &self.subjects, &self.work)?;
 
-        println!("| Width | SE | Rate | Accuracy: mean | median | s.d. | Macro F1: mean | median | s.d. |");
-        println!("|--:|---|--:|--:|--:|--:|--:|--:|--:|");
+        writeln!(stdout(), "| Width | SE | Rate | Accuracy: mean | median | s.d. | Macro F1: mean | median | s.d. |")?;
+        writeln!(stdout(), "|--:|---|--:|--:|--:|--:|--:|--:|--:|")?;
         let mut best = (f64::NEG_INFINITY, network);
         for sizes in grid {
             let accuracy = self.row(&folds, &base, sizes, base.optimiser.rate)?;
@@ -81,7 +85,13 @@ impl Sweep {
         let accuracy = summary(scores.iter().map(|score| score.accuracy).collect());
         let figures = accuracy.into_iter().chain(summary(scores.iter().map(|score| score.macro_f1).collect()));
         let figures: Vec<_> = figures.map(|figure| figure.map_or(String::new(), |own| format!("{own:.3}"))).collect();
-        println!("| {} | {} | {rate} | {} |", sizes.width, if sizes.se { "yes" } else { "no" }, figures.join(" | "));
+        writeln!(
+            stdout(),
+            "| {} | {} | {rate} | {} |",
+            sizes.width,
+            if sizes.se { "yes" } else { "no" },
+            figures.join(" | ")
+        )?;
         Ok(accuracy[0].unwrap_or_default())
     }
 }

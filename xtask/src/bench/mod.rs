@@ -2,6 +2,7 @@
 //!
 //! A suite checks that both sides give the same result before it times them.
 
+mod maps;
 mod models;
 mod readers;
 mod runs;
@@ -41,6 +42,8 @@ enum Suite {
     Models(models::Options),
     /// Whole runs from files to scores, with their peak memory, in the command-line tool and the page
     Runs(runs::Options),
+    /// Activity maps and their basis beside NumPy
+    Maps,
     /// The scorer beside scikit-learn, natively and in the browser
     Scorer,
     /// Opening pose files beside pickle.load, json.load and pandas
@@ -53,12 +56,14 @@ impl Bench {
         let all = [
             Suite::Models(models::Options::default()),
             Suite::Runs(runs::Options::default()),
+            Suite::Maps,
             Suite::Scorer,
             Suite::Readers(readers::Options::default()),
         ];
         self.suite.as_ref().map_or(&all[..], std::slice::from_ref).iter().try_for_each(|suite| match suite {
             Suite::Models(options) => models::run(self, options),
             Suite::Runs(options) => runs::run(self, options),
+            Suite::Maps => maps::run(self),
             Suite::Scorer => scorer::run(self),
             Suite::Readers(options) => readers::run(self, options),
         })

@@ -61,8 +61,9 @@ impl ModelFlags {
         }
     }
 
-    /// As [`Self::open`], but a checkpoint among the opened files comes before the default model, as on the page.
-    pub fn open_among(&self, library: &Library, labels: Option<Vocabulary>) -> Result<Model> {
+    /// As [`Self::open`], but a checkpoint among the opened files comes before the default model, as on the page, and
+    /// then the bundled model that is named `usual`.
+    pub fn open_among(&self, library: &Library, labels: Option<Vocabulary>, usual: Option<&str>) -> Result<Model> {
         if self.model.is_some() {
             return self.open(labels);
         }
@@ -73,6 +74,6 @@ impl ModelFlags {
         if classifiers.len() > 1 {
             bail!("there are {} checkpoints among the files; --model chooses one", classifiers.len());
         }
-        classifiers.pop().map_or_else(|| self.open(labels), |opened| Ok(announced(opened)))
+        classifiers.pop().map_or_else(|| Ok(bundled_model(usual)?), |opened| Ok(announced(opened)))
     }
 }

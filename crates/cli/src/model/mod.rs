@@ -5,4 +5,4 @@ mod meter;
 mod runner;
 
 pub use choice::ModelFlags;
-pub use runner::RunFlags;
+pub use runner::{RunFlags, Runner};

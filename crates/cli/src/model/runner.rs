@@ -10,6 +10,7 @@ use std::{
 use anyhow::Result;
 use fallscope_pipeline::{
     evaluate::{Roles, Settings},
+    maps,
     open::{Input, Library},
     predict::{
         Batch, Choice, Engine, EngineOptions, Error, Models, Options, Prediction, Predictor, Report, Stated,
@@ -75,6 +76,17 @@ impl RunFlags {
 
     /// Opens the files, with those of `truth`, and compiles the model. Fits `settings` to the model.
     pub fn start(&self, truth: &[PathBuf], roles: &Roles, settings: &mut Settings) -> Result<Runner> {
+        self.start_with(maps::maker, truth, roles, settings)
+    }
+
+    /// The same, where `usual` may name the bundled model that runs if no other is given.
+    pub fn start_with(
+        &self,
+        usual: fn(&Library) -> Option<&'static str>,
+        truth: &[PathBuf],
+        roles: &Roles,
+        settings: &mut Settings,
+    ) -> Result<Runner> {
         let library = self.input.open(&self.paths(truth));
         let mut errors: Vec<_> = library.errors().cloned().collect();
         let fatal = if library.recordings().is_empty() { errors.pop() } else { None };
@@ -88,7 +100,7 @@ impl RunFlags {
         {
             note(&format!("add {} to the paths for the rate and the size that it lists", catalogue.display()));
         }
-        let model = self.model.open_among(&library, library.hints().labels)?;
+        let model = self.model.open_among(&library, library.hints().labels, usual(&library))?;
         let (features, missing) = fallscope_pipeline::open::gather(self.features.as_slice());
         missing.into_iter().next().map_or(Ok(()), Err)?;
         let batch = Batch::new(&library, roles, settings)?.with_features(&features);

@@ -3,6 +3,7 @@
 mod files;
 mod help;
 mod keypoints;
+mod maps;
 mod predict;
 mod score;
 

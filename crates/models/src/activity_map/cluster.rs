@@ -1,4 +1,4 @@
-//! Candidates for a basis as cluster centres. A centre is a mean of many poses, and no frame of anybody.
+//! Candidates for a basis as cluster centres.
 
 use super::{JOINTS, Pose, placed, reduce::dot};
 

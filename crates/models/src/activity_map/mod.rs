@@ -37,6 +37,12 @@ impl Map {
         self.values.as_chunks().0
     }
 
+    /// The least and the most of its values, which differ.
+    pub fn range(&self) -> [f32; 2] {
+        let least = self.values.iter().copied().fold(f32::MAX, f32::min).min(1e3);
+        [least, self.values.iter().copied().fold(least + 1e-3, f32::max)]
+    }
+
     /// The map as a network trained at `fps` reads it.
     pub fn into_footage(mut self, fps: FrameRate) -> Footage {
         let track = |joints, coords| Track { start: 0, joints, dims: 1, coords, confidence: None };

@@ -18,6 +18,9 @@ pub struct ActivityMap {
     /// Whether the stem is also shown the map's change from frame to frame, which the paper's is not.
     #[serde(default)]
     pub motion: bool,
+    /// A frame's probabilities are the mean of its own window's and of this many on each side. The paper has none.
+    #[serde(default)]
+    pub smooth: u8,
     /// How many poses the basis is chosen from.
     pub candidates: usize,
 }

@@ -100,7 +100,8 @@ fn nearby_heights(heights: &[f32], fps: FrameRate) -> Vec<f32> {
     let knots: Vec<f32> = (0..=heights.len().div_ceil(step)).map(around).collect();
     let blend = |frame: usize| {
         let (before, after) = (knots[frame / step], knots[frame / step + 1]);
-        before + (after - before) * (frame % step) as f32 / step as f32
+        // Where most frames around it show a collapsed skeleton, a whole one must not become a giant.
+        (before + (after - before) * (frame % step) as f32 / step as f32).max(heights[frame] / 1.15)
     };
     (0..heights.len()).map(blend).collect()
 }
@@ -228,6 +229,13 @@ pub(super) mod tests {
         let mut poses: Vec<_> = (0..600).map(|frame| sized(100.0 + frame as f32 / 3.0)).collect();
         in_heights(&mut poses, Dims::Two, FrameRate::ASSUMED);
         assert!(poses.iter().all(|pose| (0.88..1.05).contains(&height(pose))));
+    }
+
+    #[test]
+    fn in_a_picture_no_frame_becomes_a_giant() {
+        let mut poses: Vec<_> = (0..60).map(|frame| sized(if frame == 30 { 300.0 } else { 100.0 })).collect();
+        in_heights(&mut poses, Dims::Two, FrameRate::ASSUMED);
+        assert_close(&[height(&poses[29]), height(&poses[30])], &[1.0, 1.15], 1e-4, "heights");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use fallscope_core::FrameRate;
 use fallscope_formats::{Input, npy};
 use fallscope_graph::{Op, Tensor, evaluate, onnx};
-use fallscope_models::{Footage, Form, Rules, Windows};
+use fallscope_models::{Footage, Form, Model, Rules, Windows, activity_map, bundled};
 use fallscope_testkit::{assert_close, skip};
 
 use crate::golden::{array, model, recording};
@@ -67,5 +67,30 @@ fn onnx_runtime_gives_the_reference_output_for_every_exported_network() {
         let output = npy::read(&Input::open(&path(format!("{folder}.out.npy"))).unwrap()).unwrap().to_f32().unwrap();
         let expected = array(folder, "logits").or_else(|| array(folder, "output0")).unwrap().data;
         assert_close(&output, &expected[..output.len() / 2].repeat(2), 1e-4, folder);
+    }
+}
+
+#[test]
+fn onnx_runtime_agrees_on_activity_maps_and_their_network() {
+    let Some(python) = std::env::var_os("FALLSCOPE_PYTHON") else {
+        return skip("a Python with onnxruntime; set FALLSCOPE_PYTHON");
+    };
+    let model = Model::from_bytes(bundled::find("activity-map-3d").unwrap().bytes).unwrap();
+    let graphs = [activity_map::graph(&model.basis().unwrap().poses()), model.card().graph(Form::Reference)];
+    let files = tempfile::tempdir().unwrap();
+    let mut expected = Vec::new();
+    for (number, graph) in graphs.iter().enumerate() {
+        let shape = &graph.nodes[graph.inputs[0].1].shape;
+        let input = Tensor::from_fn(shape, |at| 0.3 + 0.2 * (at[1] as f32 * 0.3 + at[2] as f32 * 0.05).sin());
+        fs::write(files.path().join(format!("{number}.onnx")), onnx::export(graph, model.weights(), &[])).unwrap();
+        let batch = npy::write(&[&[2], &shape[..]].concat(), &input.data.repeat(2));
+        fs::write(files.path().join(format!("{number}.0.npy")), batch).unwrap();
+        expected.push(evaluate::graph(graph, model.weights(), &[input]).remove(0).data.repeat(2));
+    }
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/run_onnx.py");
+    assert!(Command::new(python).arg(script).arg(files.path()).status().unwrap().success());
+    for (number, expected) in expected.iter().enumerate() {
+        let file = Input::open(&files.path().join(format!("{number}.out.npy"))).unwrap();
+        assert_close(&npy::read(&file).unwrap().to_f32().unwrap(), expected, 1e-4, "output");
     }
 }

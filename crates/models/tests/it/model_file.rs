@@ -48,6 +48,7 @@ fn bundled_weights_fit_their_networks_and_know_a_fall() {
     for entry in bundled::ALL {
         let model = Model::from_bytes(entry.bytes).unwrap();
         assert_eq!(model.card().name, entry.name);
-        assert!(model.card().classes.find("fall").is_some(), "{}", entry.name);
+        let knows_a_fall = model.card().classes.names().iter().any(|name| fallscope_core::vocabulary::is_fall(name));
+        assert!(knows_a_fall, "{}", entry.name);
     }
 }

@@ -10,7 +10,7 @@ use fallscope_formats::{
 };
 
 use super::{
-    FileSummary, Labels, RecordingSummary,
+    FileSummary, Labels, OpenMap, RecordingSummary,
     recognise::{Content, Opened, Other},
 };
 
@@ -18,8 +18,9 @@ use super::{
 pub(super) struct Listing {
     pub files: Vec<FileSummary>,
     pub recordings: Vec<RecordingSummary>,
-    /// For each recording, its plan and the rank of the person to put first.
-    pub plans: Vec<(Plan, usize)>,
+    /// For each recording, its plan and the rank of the person to put first. An activity map has none.
+    pub plans: Vec<Option<(Plan, usize)>>,
+    pub maps: Vec<OpenMap>,
     pub labels: Vec<Labels>,
     pub splits: Vec<Split>,
     pub class_names: Vec<(String, String)>,
@@ -36,6 +37,9 @@ impl Listing {
             let format = match &file.content {
                 Content::Poses(poses) => listing.add_poses(poses, &names, hints, &mut summary),
                 Content::Labels(labels) => listing.add_labels(labels, &mut summary),
+                Content::Map(map) => {
+                    listing.add_map((map, &file.inputs[0]), |name| names.0.contains_key(name), hints, &mut summary)
+                }
                 Content::Catalogue(_) => "recordings-csv",
                 Content::Keypoints => "coco-keypoints",
                 Content::Skipped => "skipped",
@@ -134,7 +138,7 @@ impl Listing {
                 recording.segments = segments.get(&recording.name).copied().unwrap_or(0);
                 summary.recordings.push(recording.clone());
                 self.recordings.push(recording);
-                self.plans.push((plan.clone(), rank));
+                self.plans.push(Some((plan.clone(), rank)));
             }
         }
         file.format

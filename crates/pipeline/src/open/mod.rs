@@ -7,6 +7,7 @@ mod disk;
 mod flags;
 mod frames;
 mod listing;
+mod maps;
 mod recognise;
 mod summary;
 
@@ -32,6 +33,7 @@ use self::{
     recognise::{Opened, Other},
 };
 pub use self::{
+    maps::OpenMap,
     recognise::is_hidden,
     summary::{FileSummary, RecordingSummary},
 };
@@ -149,7 +151,8 @@ impl Library {
 
     /// Reads a recording even though its layout may be open.
     pub fn load_unsettled(&self, index: usize) -> Result<Recording, Error> {
-        let (summary, (plan, rank)) = (&self.recordings()[index], &self.listing.plans[index]);
+        let summary = &self.recordings()[index];
+        let Some((plan, rank)) = &self.listing.plans[index] else { return Ok(maps::without_poses(summary)) };
         let context = |error: Error| error.at(format!("recording `{}`", summary.name)).in_file(&summary.path);
         let mut recording = plan.load().map_err(context)?;
         recording.name.clone_from(&summary.name);

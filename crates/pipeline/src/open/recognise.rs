@@ -7,6 +7,7 @@ use fallscope_formats::{
     archive::{self, Gunzip},
     keypoints,
     labels::{self, LabelFile},
+    map::MapFile,
     npy::{self, Contents},
     pickle::{self, Pickle},
     poses::{self, Catalogue, PoseFile},
@@ -34,6 +35,7 @@ pub(super) enum Other {
 pub(super) enum Content {
     Poses(PoseFile),
     Labels(LabelFile),
+    Map(MapFile),
     Catalogue(Catalogue),
     Other(Other),
     /// The truth that pose estimators are scored against, which has no recordings.
@@ -222,6 +224,9 @@ fn from_npy(input: &Input) -> Result<Content> {
         Contents::Array(array) => array,
         Contents::Pickle(objects) => return from_pickle(&pickle::read(&objects)?, &objects),
     };
+    if let Some(map) = MapFile::open(input)? {
+        return Ok(Content::Map(map));
+    }
     if let Some(labels) = labels::from_array(input.stem(), &array)? {
         return Ok(Content::Labels(labels));
     }

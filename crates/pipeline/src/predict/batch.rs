@@ -35,7 +35,7 @@ impl FromStr for Shard {
 pub struct Batch {
     /// Positions in [`Library::recordings`].
     pub recordings: Vec<usize>,
-    /// Feature files by their name without `.npy`.
+    /// Feature files by their name without `.npy`, and activity maps by their recording.
     features: HashMap<String, Input>,
 }
 
@@ -50,7 +50,8 @@ impl Batch {
             ));
         }
         let recordings = split_members(&names, &context(library, roles), settings).map_err(EvaluateError::from)?;
-        Ok(Self { recordings, features: HashMap::new() }.with_features(library.features()))
+        let features = library.maps().iter().map(|map| (map.recording.clone(), map.input.clone())).collect();
+        Ok(Self { recordings, features }.with_features(library.features()))
     }
 
     /// Adds feature files, which are named `<recording>.npy`.

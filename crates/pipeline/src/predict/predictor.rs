@@ -19,7 +19,7 @@ use super::{
     slide::Slide,
     steps::{self, Steps},
 };
-use crate::maps::{Map, Mapper};
+use crate::maps::{self, Map, Mapper};
 
 /// A model on a processor.
 pub struct Predictor {
@@ -66,12 +66,25 @@ impl Predictor {
         &self.model
     }
 
-    /// A person's activity map, with notes on what had to be estimated. `None` if the model reads none.
-    pub async fn map(&self, recording: &Recording, person: usize) -> Result<Option<(Map, Vec<String>)>, Error> {
+    /// A person's activity map, with notes on what had to be estimated. `None` if the model reads none. For a
+    /// recording without poses, `file` can hold the map.
+    pub async fn map(
+        &self,
+        recording: &Recording,
+        file: Option<&Input>,
+        person: usize,
+    ) -> Result<Option<(Map, Vec<String>)>, Error> {
+        if let Some(map) = self.stored_map(recording, file)? {
+            return Ok(Some((Map { fps: recording.rate(), ..map }, Vec::new())));
+        }
         let (Some(mapper), Some(PoseInput::Map(dims))) = (&self.mapper, self.card().architecture.pose_input()) else {
             return Ok(None);
         };
         mapper.map(recording, person, dims).await.map(Some)
+    }
+
+    fn stored_map(&self, recording: &Recording, file: Option<&Input>) -> Result<Option<Map>, Error> {
+        file.filter(|_| recording.poses.tracks.is_empty()).map_or(Ok(None), |file| maps::from_npy(file, &self.model))
     }
 
     /// The processor that runs now.
@@ -79,8 +92,8 @@ impl Predictor {
         self.engine.backend()
     }
 
-    /// Labels a recording. `features` is its feature file, for the models that read one. `progress` is called about ten
-    /// times a second, and cancels by breaking.
+    /// Labels a recording. `features` is its feature file, for the models that read one, or its activity map if it has
+    /// no poses. `progress` is called about ten times a second, and cancels by breaking.
     pub async fn predict(
         &self,
         recording: &Recording,
@@ -91,6 +104,10 @@ impl Predictor {
         let card = self.card();
         let benchmark = matches!(options.protocol, ProtocolName::Safer | ProtocolName::Imvia);
         let rules = if benchmark { Rules::Benchmark } else { Rules::Ours };
+        if self.mapper.is_none() {
+            // Fails on a map, in which this model would find nobody.
+            self.stored_map(recording, features)?;
+        }
         if options.protocol == ProtocolName::Imvia && self.runs_live() {
             return self.live(recording, options, progress).await;
         }
@@ -98,7 +115,7 @@ impl Predictor {
             return self.step_by_step(network, recording, options.person, rules, progress).await;
         }
         let visual = self.visual(recording, features)?;
-        let (footage, lifting) = self.footage(recording, options.person, rules, &mut progress).await?;
+        let (footage, lifting) = self.footage(recording, features, options.person, rules, &mut progress).await?;
         let slide = Slide { card, program: &self.program, footage: &footage, visual: visual.as_ref() };
         let fps = Footage::rate_of(recording, rules);
 
@@ -117,6 +134,7 @@ impl Predictor {
         slide.append(&mut rows, computed, options.hop.get(), report).await?;
         rows.values.resize(count * rows.classes, f32::NAN);
 
+        maps::smooth(&mut rows, card, fps);
         let mut frames = Frames::likeliest(rows);
         let mut inferred = Vec::new();
         if benchmark {
@@ -193,7 +211,7 @@ impl Predictor {
         let card = self.card();
         let visual = self.visual(recording, features)?;
         let (footage, _) =
-            self.footage(recording, 0, Rules::Benchmark, &mut async |_| ControlFlow::Continue(())).await?;
+            self.footage(recording, features, 0, Rules::Benchmark, &mut async |_| ControlFlow::Continue(())).await?;
         let frames = (recording.frames as f64 / footage.pace()) as usize;
         let windows = Windows { first: 0, count: (frames + 1).saturating_sub(card.span()), hop: 1 };
         let mut logits = Vec::with_capacity(windows.count * program.output_length());
@@ -220,6 +238,7 @@ impl Predictor {
     async fn footage(
         &self,
         recording: &Recording,
+        file: Option<&Input>,
         person: usize,
         rules: Rules,
         progress: &mut impl AsyncFnMut(Progress<'_>) -> ControlFlow<()>,
@@ -227,7 +246,7 @@ impl Predictor {
         // The usual lifter spends about as much on a frame as the usual graph network.
         const LIFTING: f64 = 0.5;
         let card = self.card();
-        if let Some((map, notes)) = self.map(recording, person).await? {
+        if let Some((map, notes)) = self.map(recording, file, person).await? {
             let mut footage = Map { fps: Footage::rate_of(recording, rules), ..map }.into_footage(card.fps);
             footage.notes = notes;
             return Ok((footage, 0.0));

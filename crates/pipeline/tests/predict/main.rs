@@ -5,6 +5,7 @@ mod exactness;
 mod footage;
 #[path = "../../../models/tests/it/golden.rs"]
 mod golden;
+mod maps;
 
 use std::{ops::ControlFlow, sync::LazyLock};
 

@@ -1,6 +1,7 @@
 //! `fallscope-train` as its users run it, on a small made-up dataset.
 
 mod families;
+mod maps;
 mod runs;
 
 use std::{

@@ -115,3 +115,34 @@ impl Sampler for MapSampler {
         Batch { inputs: vec![maps], targets, shares, samples: samples.to_vec() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fallscope_core::{FrameRate, LabelSet, Layout, Poses, Recording, Space, Timeline, Track};
+
+    use super::*;
+    use crate::data::Example;
+
+    #[test]
+    fn each_batch_holds_every_class_and_soft_targets() {
+        let mut random = Random::new(0, Purpose::Start);
+        let coords = (0..200 * 75).map(|_| random.around(1.0)).collect();
+        let tracks = vec![Track { start: 0, joints: 25, dims: 3, coords, confidence: None }];
+        let poses = Poses { layout: Some(Layout::Kinect25), space: Space::World, tracks };
+        let recording = Recording { name: "a".into(), frames: 200, fps: None, subject: None, poses, lifted: None };
+        let labels = Timeline::from_iter([(0, 150), (1, 49), (2, 1)].map(|(id, frames)| (Some(ClassId(id)), frames)));
+        let classes = LabelSet::from_names(["a", "b", "c"]).unwrap();
+        let examples = vec![Example { recording, labels, features: None, subject: None, dataset: 0 }];
+        let data = Data { examples, classes: classes.clone(), held_out: Vec::new() };
+        let recipe =
+            Recipe::read(concat!(env!("CARGO_MANIFEST_DIR"), "/recipes/paper/activity-map.toml").as_ref()).unwrap();
+        let (architecture, fps) = (recipe.architecture.clone(), FrameRate::ASSUMED);
+        let mut card = Card { name: String::new(), architecture, classes, fps, stride: 1, about: [].into() };
+        let sampler = MapSampler::new(&recipe, Maps::default(), &mut card, &data, None).unwrap();
+
+        // All of these have the first class. The last has 22 frames of it, and 10 of the second.
+        let batch = sampler.draw(&[0, 1, 2, 144], &mut random);
+        assert_eq!((sampler.samples(), batch.targets), (200, [1, 2, 0, 0].map(|id| Some(ClassId(id))).to_vec()));
+        assert_eq!((&batch.shares[9..], batch.inputs[0].len()), (&[0.6875, 0.3125, 0.0][..], 4 * SIDE * SIDE));
+    }
+}
