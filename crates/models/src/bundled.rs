@@ -30,6 +30,7 @@ macro_rules! bundled {
 pub static ALL: &[Bundled] = &[
     bundled!("tcn", "Fallscope's own network, for any layout, image size and frame rate, on files or live"),
     bundled!("cnn1d", "The SAFER benchmark's CNN1D: two convolutions over two seconds of poses"),
+    bundled!("stgcnpp", "A narrow ST-GCN++: graph convolutions along the body and through two seconds"),
     bundled!("activity-map-2d", "SE-ResNetV2 on a picture of each frame's distances to 32 poses, for camera poses"),
     bundled!("activity-map-3d", "The same for 3D poses, as in the activity-map paper"),
 ];
