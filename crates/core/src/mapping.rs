@@ -66,13 +66,22 @@ impl JointMap {
     /// The track in the wanted joints. A joint is missing when any joint that it is made of is.
     pub fn apply(&self, track: &Track) -> Track {
         let blend = |values: &[f32], dims: usize, absent: f32| {
-            let mut blended = Vec::with_capacity(track.span().len() * self.sources.len() * dims);
-            for frame in values.chunks_exact(track.joints * dims) {
-                for parts in &self.sources {
-                    blended.extend((0..dims).map(|dim| {
-                        let terms = parts.iter().map(|&(joint, weight)| frame[joint * dims + dim] * weight);
-                        terms.reduce(|a, b| a + b).unwrap_or(absent)
-                    }));
+            // Most values are one of the source's, so each is first looked up, and only the rest of its terms added.
+            let width = self.sources.len() * dims;
+            let (mut firsts, mut others) = (Vec::new(), Vec::new());
+            for (place, parts) in (0..width).map(|place| (place, &self.sources[place / dims])) {
+                let mut terms = parts.iter().map(|&(joint, weight)| (place, joint * dims + place % dims, weight));
+                firsts.extend(terms.next());
+                others.extend(terms);
+            }
+            let frames = values.chunks_exact(track.joints * dims);
+            let mut blended = vec![absent; frames.len() * width];
+            for (frame, out) in frames.zip(blended.chunks_exact_mut(width.max(1))) {
+                for &(place, from, weight) in &firsts {
+                    out[place] = frame[from] * weight;
+                }
+                for &(place, from, weight) in &others {
+                    out[place] += frame[from] * weight;
                 }
             }
             blended
