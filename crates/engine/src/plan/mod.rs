@@ -12,7 +12,7 @@ mod view;
 pub mod winograd;
 
 use serde::{Deserialize, Serialize};
-pub use step::{ADDEND, Axis, Kernel, Line, MOST_AXES, OUT, Product, ROLES, SCALE, SHIFT, Step, WEIGHT, X};
+pub use step::{ADDEND, Axis, Kernel, Line, MOST_AXES, OUT, Product, ROLES, Reach, SCALE, SHIFT, Step, WEIGHT, X};
 pub use view::{Count, Place};
 
 use crate::{Error, cpu::Buffer, network::Network};

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use fallscope_graph::Tensor;
 
-use super::{Axis, Count, Kernel, MOST_AXES, Place, Step, Target, WEIGHT, step::Reach, view::View};
+use super::{Axis, Count, Kernel, MOST_AXES, OUT, Place, Step, Target, WEIGHT, step::Reach, view::View};
 use crate::network::Finish;
 
 pub struct Planner {
@@ -139,6 +139,10 @@ impl Operands<'_> {
         axes.retain(|axis| axis.length != Count::fixed(1) || axis.reach.is_some());
 
         let mut columns = axis(shape.len() - 1);
+        // Element-wise work on a single channel goes along the axis before it.
+        if kernel == Kernel::Map && columns.length.first == 1 && self.reach.iter().all(Option::is_none) {
+            columns = axes.pop_if(|axis| axis.length.is_fixed() && axis.strides[OUT] == 1).unwrap_or(columns);
+        }
         if matches!(kernel, Kernel::Map | Kernel::Product(_)) && columns.length.first > 1 {
             while let Some(wider) =
                 axes.last().and_then(|axis| axis.merged(&columns)).filter(|own| own.length.is_fixed())

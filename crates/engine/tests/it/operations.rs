@@ -29,6 +29,15 @@ fn convolutions_with_padding_stride_and_dilation() {
 }
 
 #[test]
+fn single_channels_are_worked_on_and_joined() {
+    let case = Case::new(&[6, 11, 1], |x| {
+        let change = x.slice(0, 1..6) - x.slice(0, 0..5);
+        x.graph.concat(2, &[x.slice(0, 1..6) * 4.0, (change * 3.0).tanh(), change.batch_norm("a")])
+    });
+    case.check_both();
+}
+
+#[test]
 fn pools_ignore_padding() {
     let taps = [Taps::centred(3).strided(2), Taps::centred(3)];
     Case::new(&[9, 5, 11], |x| x.max_pool(&taps).batch_norm("a")).check_both();

@@ -41,11 +41,12 @@ struct Panel {
 
 #[inline(always)]
 pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product, zeros: &mut Buffer) {
-    let (step, stencil) = (job.step, Stencil::new(&job.step.rows));
+    let (step, mut stencil) = (job.step, Stencil::new(&job.step.rows));
     let (taps, width, lanewise) = (stencil.distances.len(), step.width(), step.columns.strides[X] != 0);
     if zeros.len() < product.depth {
         *zeros = Buffer::zeros(product.depth);
     }
+    let zeros = zeros.start_mut();
     let block = if taps * product.depth * width <= CACHED_WEIGHTS { 2 } else { BLOCK_ROWS / ROWS };
     let mut sources = vec![[null(); ROWS]; block * taps];
     let mut ends = vec![Ends { outs: [job.start[OUT]; ROWS], addends: [null(); ROWS] }; block];
@@ -60,10 +61,15 @@ pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product,
             for (ends, sources) in ends.iter_mut().zip(sources.chunks_exact_mut(taps)) {
                 for own in 0..ROWS {
                     (ends.outs[own], ends.addends[own]) = (row.at[OUT], row.at[ADDEND]);
-                    let interior = stencil.is_interior(&row);
-                    for (tap, (sources, &distance)) in sources.iter_mut().zip(&stencil.distances).enumerate() {
-                        let inside = interior || stencil.is_inside(&row, tap);
-                        sources[own] = if inside { row.at[X].wrapping_add(distance) } else { zeros.start() };
+                    if let [only] = sources
+                        && stencil.is_plain()
+                    {
+                        only[own] = row.at[X];
+                    } else {
+                        stencil.look_at(&row);
+                        for (tap, sources) in sources.iter_mut().enumerate() {
+                            sources[own] = stencil.source(&row, tap, zeros);
+                        }
                     }
                     // The last row is repeated to fill its tile.
                     left = left.saturating_sub(1);

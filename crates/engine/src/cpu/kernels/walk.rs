@@ -1,7 +1,7 @@
 //! Steps through the combinations of some axes, and through the taps of a row.
 
 use super::Pointers;
-use crate::plan::{Axis, MOST_AXES, ROLES};
+use crate::plan::{Axis, MOST_AXES, ROLES, Reach, X};
 
 /// An odometer that carries each operand's pointer along.
 #[derive(Clone)]
@@ -50,49 +50,60 @@ impl Walk {
     }
 }
 
-/// A step's taps, in the order of its weights. Arithmetic wraps, so positions before the first come out as huge.
+/// A step's taps, in the order of its weights.
 pub struct Stencil {
-    /// Each tap's distance in `x` from the row's own place.
+    /// Each tap's distance in `x` from the row's own place. It wraps around where it is negative.
     pub distances: Vec<usize>,
-    /// Each tap's distance in positions along each axis, innermost first.
-    shifts: Vec<[usize; MOST_AXES]>,
-    strides: [usize; MOST_AXES],
-    limits: [usize; MOST_AXES],
-    /// Whether any tap of any row lies outside.
-    leaves: bool,
+    /// The axes that some tap leaves, counted from the innermost. Each has, for each position, a bit for each tap inside.
+    masks: Vec<(usize, Vec<u32>)>,
+    /// The bits of the row that was last looked at.
+    inside: Vec<u32>,
 }
+
+const BITS: usize = u32::BITS as usize;
 
 impl Stencil {
     pub fn new(rows: &[Axis]) -> Self {
-        let mut taps = vec![(0usize, [0; MOST_AXES])];
-        let (mut strides, mut limits, mut leaves) = ([0; MOST_AXES], [1; MOST_AXES], false);
+        let count: usize = rows.iter().map(|axis| axis.taps().0.size).product();
+        let (words, mut within) = (count.div_ceil(BITS), 1);
+        let (mut distances, mut masks) = (vec![0usize; count], Vec::new());
         for (own, axis) in rows.iter().rev().enumerate() {
-            let Some(reach) = axis.reach else { continue };
-            (strides[own], limits[own], leaves) = (reach.taps.stride, reach.length, leaves || axis.leaves());
-            let shifts = (0..reach.taps.size).map(|tap| (tap * reach.taps.dilation).wrapping_sub(reach.taps.padding));
-            let shifted = |shift: usize| {
-                taps.iter().map(move |&(distance, mut shifts)| {
-                    shifts[own] = shift;
-                    (distance.wrapping_add(shift.wrapping_mul(reach.stride)), shifts)
-                })
-            };
-            taps = shifts.flat_map(shifted).collect();
+            let Some(Reach { taps, length, stride }) = axis.reach else { continue };
+            let mut mask = vec![0; if axis.leaves() { axis.length.first * words } else { 0 }];
+            for (tap, distance) in distances.iter_mut().enumerate() {
+                let along = tap / within % taps.size;
+                let shift = (along * taps.dilation).wrapping_sub(taps.padding);
+                *distance = distance.wrapping_add(shift.wrapping_mul(stride));
+                for (position, bits) in mask.chunks_exact_mut(words).enumerate() {
+                    bits[tap / BITS] |= u32::from(taps.source(position, along, length).is_some()) << (tap % BITS);
+                }
+            }
+            masks.extend((!mask.is_empty()).then_some((own, mask)));
+            within *= taps.size;
         }
-        let (distances, shifts) = taps.into_iter().unzip();
-        Self { distances, shifts, strides, limits, leaves }
+        Self { distances, masks, inside: vec![u32::MAX; words] }
     }
 
+    /// Whether each row reads just its own place.
     #[inline(always)]
-    pub fn is_inside(&self, row: &Walk, tap: usize) -> bool {
-        let inside = |axis: usize| {
-            (row.index[axis] * self.strides[axis]).wrapping_add(self.shifts[tap][axis]) < self.limits[axis]
-        };
-        (0..MOST_AXES).fold(true, |all, axis| all & inside(axis))
+    pub fn is_plain(&self) -> bool {
+        self.masks.is_empty() && self.distances.len() == 1
     }
 
-    /// Whether all of the row's taps lie inside.
+    /// Works out which of this row's taps lie inside.
     #[inline(always)]
-    pub fn is_interior(&self, row: &Walk) -> bool {
-        !self.leaves || self.is_inside(row, 0) && self.is_inside(row, self.shifts.len() - 1)
+    pub fn look_at(&mut self, row: &Walk) {
+        let words = self.inside.len();
+        for (word, inside) in self.inside.iter_mut().enumerate() {
+            *inside =
+                self.masks.iter().fold(u32::MAX, |bits, (axis, mask)| bits & mask[row.index[*axis] * words + word]);
+        }
+    }
+
+    /// Where a tap of that row reads, which is `outside` if it does not lie inside.
+    #[inline(always)]
+    pub fn source(&self, row: &Walk, tap: usize, outside: *mut f32) -> *mut f32 {
+        let is_inside = self.inside[tap / BITS] >> (tap % BITS) & 1 != 0;
+        std::hint::select_unpredictable(is_inside, row.at[X].wrapping_add(self.distances[tap]), outside)
     }
 }

@@ -46,7 +46,7 @@ pub unsafe fn run<V: Vector>(
     let halfway = products.add(BLOCK * out_tile);
 
     let (tiles, within) = (tiled(step), within_tile(step));
-    let (stencil, mut finisher) = (Stencil::new(&tiles), Finisher::<V>::new(step, 1));
+    let (mut stencil, mut finisher) = (Stencil::new(&tiles), Finisher::<V>::new(step, 1));
     let axis = |length, own: [usize; 3]| {
         let strides = array::from_fn(|role| own.get(role).copied().unwrap_or(0));
         Axis { length: Count::fixed(length), strides, reach: None }
@@ -68,11 +68,8 @@ pub unsafe fn run<V: Vector>(
     for first in (0..reader.count).step_by(BLOCK) {
         let count = BLOCK.min(reader.count - first);
         for tile in 0..count {
-            let interior = stencil.is_interior(&reader);
-            let source = |tap: usize| {
-                let inside = interior || stencil.is_inside(&reader, tap);
-                if inside { reader.at[X].wrapping_add(stencil.distances[tap]) } else { zeros }
-            };
+            stencil.look_at(&reader);
+            let source = |tap: usize| stencil.source(&reader, tap, zeros);
             let to = inputs.add(tile * in_tile);
             if points == POINTS {
                 forward::<V>(array::from_fn(source), every(to, ins), depth);
@@ -108,9 +105,8 @@ pub unsafe fn run<V: Vector>(
             }
             for (line, rows) in rows[..outputs].chunks_exact(OUTPUTS).enumerate() {
                 backward::<V>(every(from.add(line * POINTS * outs), outs), array::from_fn(|own| rows[own][OUT]), width);
-                for row in rows {
-                    finisher.in_place(row);
-                }
+                // As in any product, the operands of the finish have contiguous columns.
+                finisher.rows_in_place(&rows[0], OUTPUTS, &within[within.len() - 1].strides);
             }
             writer.advance();
         }
