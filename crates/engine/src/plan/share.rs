@@ -166,6 +166,13 @@ impl Sharer<'_> {
             |(number, source): (usize, &Value)| Some((source.clone(), time_taps(layer, number, source.length())?));
         let reads: Vec<Read> = sources.iter().enumerate().map(read).collect::<Option<_>>()?;
         let (inner, hop, step) = self.common_positions(&reads, layer.shape[0])?;
+        // Winograd's form does a whole picture for about what a third of it costs otherwise, and suits no edges.
+        if let (Kind::Conv(taps), Value::Shared(x)) = (&layer.kind, &sources[0])
+            && self.planner.has_winograd(taps, &layer.shape, x.stream.shape[x.stream.last_axis()])
+            && 3 * (layer.shape[0] - inner.len() + hop) > layer.shape[0]
+        {
+            return None;
+        }
 
         let stream_view = |(source, taps): &Read| match (source, taps) {
             (Value::Shared(own), Some(taps)) => {

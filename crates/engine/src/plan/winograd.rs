@@ -1,15 +1,15 @@
 //! Convolutions with three taps along one or two axes, in Winograd's form F(4, 3) (Lavin and Gray, 2016): four outputs
 //! along an axis take six products in place of twelve.
 
-use fallscope_graph::Tensor;
+use fallscope_graph::{Taps, Tensor};
 
 use super::{Axis, Kernel, Product, Step, WEIGHT, planner::Planner, view::View};
 
 /// Outputs and products of a tile along one axis.
 pub const OUTPUTS: usize = 4;
 pub const POINTS: usize = 6;
-/// With fewer channels in or out, the transforms cost about what they save.
-const FEWEST_CHANNELS: usize = 32;
+/// With fewer channels in or out, the transforms cost about what they save: along one axis, and along two.
+const FEWEST_CHANNELS: [usize; 2] = [32, 16];
 
 /// The filter at 0, 1, −1, 2, −2 and infinity, scaled so that the other two transforms need only whole numbers.
 const FILTER: [[f64; 3]; POINTS] = [
@@ -28,6 +28,13 @@ pub fn tile(step: &Step) -> (usize, usize) {
 }
 
 impl Planner {
+    /// Whether this convolution of a picture, with this result and these channels in, will take the form along both axes.
+    pub fn has_winograd(&self, taps: &[Taps], shape: &[usize], channels: usize) -> bool {
+        let &[rows, columns, outputs] = shape else { return false };
+        let fits = rows % OUTPUTS == 0 && columns % OUTPUTS == 0 && channels.min(outputs) >= FEWEST_CHANNELS[1];
+        self.target.winograd && taps == [Taps::centred(3); 2] && fits
+    }
+
     /// The same convolution in Winograd's form, where that applies and pays. `weight` is (tap and channel, column).
     pub fn winograd(&mut self, step: &Step, product: Product, weight: &View) -> Option<Step> {
         let suits = |axis: &Axis| {
@@ -38,7 +45,7 @@ impl Planner {
         if !self.target.winograd
             || !step.rows.iter().all(suits)
             || ![3, 9].contains(&taps)
-            || narrowest < FEWEST_CHANNELS
+            || narrowest < FEWEST_CHANNELS[taps / 9]
         {
             return None;
         }

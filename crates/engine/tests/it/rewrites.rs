@@ -107,6 +107,12 @@ fn a_picture_smaller_than_the_taps_multiplies_no_padding() {
 }
 
 #[test]
+fn a_small_picture_takes_winograds_form_in_place_of_sharing() {
+    let case = Case::new(&[4, 8, 16], |x| x.conv("a", 16, &[Taps::centred(3); 2]));
+    assert_eq!(Case { tolerance: 1e-4, ..case }.check(1, 1, 9), 4 * 8 * 9 * 16 * 16 / 4);
+}
+
+#[test]
 fn three_taps_along_one_or_two_axes_take_winograds_form() {
     let (three, point) = (Taps::centred(3), Taps::POINT);
     let mut case = Case::new(&[3, 8, 20, 33], |x| (x.conv("a", 33, &[point, three, three]).batch_norm("b") + x).relu());
