@@ -41,7 +41,7 @@ enum Place {
 #[derive(Parser)]
 pub struct Options {
     /// Bundled models, model files, SAFER checkpoints, or SAFER's families with formula weights
-    #[arg(long, value_delimiter = ',', default_value = "cnn1d,stgcnpp,dgstgcn,msg3d,posec3d")]
+    #[arg(long, value_delimiter = ',', default_value = "cnn1d,stgcnpp,dgstgcn,msg3d,posec3d,activity-map-2d")]
     model: Vec<String>,
     /// Only these
     #[arg(long, value_delimiter = ',', default_value = "native,wasm,webgpu")]
