@@ -5,7 +5,7 @@ use gloo::utils::window;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
-use super::{App, Twist};
+use super::App;
 use crate::logic::edit::Stroke;
 
 /// The state of the label editor. The edits themselves are among the choices.
@@ -60,7 +60,7 @@ impl App {
 
     /// Whether the truth is being played with in the tour, which starts afresh and leaves nothing behind.
     fn is_exercise(self) -> bool {
-        untrack(|| self.twist() == Twist::Editing && self.sample.get().is_some())
+        untrack(|| self.lesson.get() > Some(0) && self.sample.get().is_some())
     }
 
     /// Gives some frames of the recording on view a class, or none.

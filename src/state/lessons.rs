@@ -163,7 +163,7 @@ impl App {
 
     /// Goes to a step of the tour, or with `None` leaves presentation mode.
     pub fn present(self, step: Option<usize>) {
-        let has_changed = matches!(untrack(|| self.twist()), Twist::Slowed(_) | Twist::Damaged(_) | Twist::Editing);
+        let has_changed = self.lesson.get_untracked() > Some(0);
         self.lesson.set(step);
         self.playback.speed.set(step.map_or(1.0, |step| LESSONS[step].speed));
         self.sight.set(if let Twist::Sight(sight) = untrack(|| self.twist()) { Some(sight) } else { None });

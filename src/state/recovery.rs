@@ -47,6 +47,8 @@ impl App {
             for (_, failed) in self.measuring.write_value().drain(..) {
                 failed.call1(&JsValue::NULL, &why.as_str().into()).ok();
             }
+            // Or the camera would seem to be watching, with nothing to label its poses.
+            self.capture.discard();
             self.recovery.write_value().crashes += 1;
             let (kept, crashes) = self.recovery.with_value(|own| (own.kept.clone(), own.crashes));
             let stopped = "The analysis stopped, perhaps for want of memory.";

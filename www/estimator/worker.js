@@ -64,9 +64,12 @@ async function open(file) {
   if (!track) throw new Error("it holds no pictures");
   if (!(await track.canDecode())) throw new Error("this browser cannot decode its pictures");
   const size = { width: await track.getDisplayWidth(), height: await track.getDisplayHeight() };
-  const fps = (await track.computeFrameRateMetrics({ targetPacketCount: Infinity })).averageFrameRate;
+  const { averageFrameRate: fps, probedPacketCount } = await track.computeFrameRateMetrics({
+    targetPacketCount: Infinity,
+  });
   const start = Math.max(await track.getFirstTimestamp(), 0);
   const frames = Math.round(((await track.computeDuration()) - start) * fps);
+  if (!(Math.min(frames, probedPacketCount) > 1)) throw new Error("it is cut short, or holds only one picture");
   const shrink = Math.min(1, LONGEST_SIDE / Math.max(size.width, size.height));
   const sink = new CanvasSink(track, { width: Math.round(size.width * shrink), poolSize: 1 });
   // Even steps, so that a video whose rate varies, as a phone's does, keeps its timing.
@@ -78,9 +81,10 @@ async function open(file) {
   pictures = (async function* () {
     let frame = 0;
     for await (const shown of sink.canvasesAtTimestamps(times())) {
-      if (shown) yield { picture: await createImageBitmap(shown.canvas), time: frame / fps };
-      frame++;
+      if (!shown) break;
+      yield { picture: await createImageBitmap(shown.canvas), time: frame++ / fps };
     }
+    if (frame < frames) throw new Error(`it is cut short or damaged after ${frame} of its ${frames} frames`);
   })();
   return { Opened: { fps, frames, size } };
 }

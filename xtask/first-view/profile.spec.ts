@@ -23,8 +23,9 @@ test("the first views", async ({ app, page }) => {
   // The long samples also run what reports progress, as any sample does on a slow device.
   for (const query of ["", "?software", "?backend=gpu", "?sample=all", "?sample=stitched"]) {
     await app.visit(query);
-    for (const worker of page.workers()) {
-      writeFileSync(`${DIST}/${count++}.profile`, Buffer.from(await worker.evaluate(profile)));
+    // A helper may end before it is asked.
+    for (const notes of await Promise.allSettled(page.workers().map((worker) => worker.evaluate(profile)))) {
+      if (notes.status === "fulfilled") writeFileSync(`${DIST}/${count++}.profile`, Buffer.from(notes.value));
     }
   }
 });
