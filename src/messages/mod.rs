@@ -15,7 +15,7 @@ use fallscope_pipeline::open::{Assumption, Question};
 use fallscope_report::{Block, Cell, Format, Topic};
 use fallscope_score::{Alignment, Place, Remedy, Role, Selection};
 use js_sys::{Float32Array, Uint8Array};
-pub use packed::{Floats, free, pack};
+pub use packed::{Floats, pack};
 pub use scene::{Chances, Clip, Lane, LaneKind, Person, Scene};
 use serde::{Deserialize, Serialize};
 use serde_wasm_bindgen::preserve;

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, ops::Range};
 
 use fallscope_core::{ClassId, Timeline};
-use js_sys::{Array, ArrayBuffer, Float32Array, Uint32Array};
+use js_sys::{Array, Float32Array, Uint32Array};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_wasm_bindgen::preserve;
 use wasm_bindgen::JsValue;
@@ -21,12 +21,6 @@ pub fn pack(message: &impl Serialize) -> Result<(JsValue, Array), JsValue> {
     Ok((packed?, buffers))
 }
 
-/// Frees a buffer now. The browser's collector would let a hundred megabytes of them pile up; browsers from before 2024,
-/// which refuse this, still do.
-pub fn free(buffer: &ArrayBuffer) {
-    _ = buffer.transfer_with_length(0);
-}
-
 /// Numbers that stay outside the module's memory, so that receiving any amount of them takes no time.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Floats(#[serde(with = "preserve")] pub Float32Array);
@@ -41,13 +35,6 @@ impl Floats {
     pub fn rows(&self, rows: Range<usize>, width: usize) -> Vec<f32> {
         let [start, end] = [rows.start, rows.end].map(|row| row.saturating_mul(width) as u32);
         self.0.subarray(start, end).to_vec()
-    }
-
-    /// The values, in the module's memory and no longer outside it.
-    pub fn into_vec(self) -> Vec<f32> {
-        let values = self.0.to_vec();
-        free(&self.0.buffer());
-        values
     }
 
     /// Row `index` of rows that are `width` long, if there is one.

@@ -7,10 +7,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync};
 
-use crate::{
-    browser::describe,
-    messages::{PageFile, free},
-};
+use crate::{browser::describe, messages::PageFile};
 
 /// Each read is a round trip to another process, so short ones fetch this many bytes ahead.
 const AHEAD: u64 = 128 << 10;
@@ -38,7 +35,6 @@ impl BrowserFile {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         bytes.copy_to(buffer);
-        free(&bytes.buffer());
         Ok(())
     }
 }
