@@ -23,7 +23,7 @@ const GAP: f64 = 200.0;
 /// Each helper takes memory. A light network spends about as long on its input and output, which no helper takes over, so
 /// that more would gain little.
 const MOST: usize = 7;
-const MOST_FOR_LIGHT: usize = 2;
+const MOST_FOR_LIGHT: usize = 1;
 const LIGHT_WINDOW: u64 = 2_000_000;
 /// In milliseconds: how long helpers may take to start, and how long they stay without work.
 const PATIENCE: u32 = 5000;
