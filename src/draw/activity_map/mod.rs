@@ -62,11 +62,11 @@ fn runs(levels: &[Option<u8>], rows: usize, area: Area, paint: fn(u8) -> Paint) 
 /// above and to the side, so that each direction of lying shows.
 fn stick(pose: &Pose, centre: [f32; 2], side: f32, plain: Option<Paint>) -> Vec<Shape> {
     let seen = pose.map(|[x, y, z]| [x + 0.5 * z, 0.25 * z - y]);
-    let middle = [0, 1].map(|axis| {
-        let along = seen.iter().map(|point| point[axis]);
-        along.clone().fold(f32::NAN, f32::min).midpoint(along.fold(f32::NAN, f32::max))
-    });
-    let at = |joint: usize| [0, 1].map(|axis| centre[axis] + (seen[joint][axis] - middle[axis]) * side * 0.85);
+    let [low, high] =
+        [f32::min, f32::max].map(|end| [0, 1].map(|axis| seen.iter().map(|at| at[axis]).fold(f32::NAN, end)));
+    let scale = side * 0.85 / (high[0] - low[0]).max(high[1] - low[1]).max(1.0);
+    let at =
+        |joint: usize| [0, 1].map(|axis| centre[axis] + (seen[joint][axis] - low[axis].midpoint(high[axis])) * scale);
     let paint = |joint: usize| plain.or(JOINTS[joint].side().map(|own| Paint::Fixed(side_colour(own))));
     let stroke = (side / 24.0).max(1.1);
     let bones = BONES.iter().filter(|&&(inner, outer)| !(seen[inner][0] + seen[outer][0]).is_nan());

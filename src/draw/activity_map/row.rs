@@ -1,7 +1,7 @@
 //! The map as a row of the timeline, with each of its own rows' basis pose beside it.
 
 use fallscope_pipeline::maps::SIDE;
-use fallscope_report::{Area, Paint, Shape};
+use fallscope_report::{Area, Colour, Paint, Shape};
 
 use super::{NEAREST, cells, outline, stick};
 use crate::{
@@ -67,7 +67,7 @@ pub fn draw(mapped: &Mapped, view: Viewport, area: Area) -> Vec<Shape> {
 /// At the playhead: the columns from `window[0]` to `window[1]` that the network reads, and the nearest pose.
 pub fn marks(mapped: &Mapped, frame: usize, x: Option<f32>, window: [f32; 2], area: Area) -> Vec<Shape> {
     let [from, to] = window;
-    let bright = Paint::Fixed(fallscope_report::Colour([255; 3]));
+    let bright = Paint::Fixed(Colour([255; 3]));
     let read = (to - from > 6.0).then(|| outline(Area { x: from, width: to - from, ..area }, 1.25, bright));
     let mut shapes = Vec::from_iter(read);
     shapes.extend(x.map(|x| line([[x, area.y], [x, area.y + area.height]], 2.0, bright)));
