@@ -15,12 +15,15 @@ use crate::{
 
 const STAGES: [&str; 3] = ["All candidates", "The 32 least correlated", "Those along the shortest path"];
 
+/// Draws something of a map at a size.
+type Draw = Box<dyn Fn(&Mapped, [f32; 2]) -> Figure>;
+
 /// The buttons that save the map.
 pub fn map_exports(app: App) -> Vec<AnyView> {
     vec![button("PNG", move || app.save_map()), button("NumPy", move || app.send(Command::Export(Export::Map)))]
 }
 
-fn drawn(class: &'static str, name: String, draw: Box<dyn Fn(&Mapped, [f32; 2]) -> Figure>) -> AnyView {
+fn drawn(class: &'static str, name: String, draw: Draw) -> AnyView {
     let app = use_app();
     let draw = move |size| app.scene.with(|scene| Some(draw(scene.as_ref()?.map.as_ref()?, size))).unwrap_or_default();
     view! { <div class=class role="img" aria-label=name>{picture(RwSignal::default(), draw)}</div> }.into_any()
