@@ -4,6 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, type Page, test } from "@playwright/test";
 import type {} from "../tests/browser/api.ts";
+import { npy, readNpy } from "../tests/browser/data.ts";
 import { DIST } from "../tests/browser/fallscope.ts";
 
 interface Graph {
@@ -73,25 +74,32 @@ async function timeOurs(page: Page) {
   const isFile = existsSync(job.model);
   await open(page, "index.html?backend=cpu", [DIST, folder, ...(isFile ? [dirname(job.model)] : [])]);
   await page.waitForSelector("body[data-state=idle]");
-  const measured = await page.evaluate(
-    async ({ names, request, shown }) => {
-      const files = await Promise.all(names.map(async (name) => new File([await (await fetch(name)).blob()], name)));
-      const { logits, ...rest } = await window.fallscope.measure({ ...request, files });
-      return { ...rest, logits: [...logits.subarray(0, shown)] };
-    },
-    {
-      names: ["poses.npy", ...(isFile ? [basename(job.model)] : [])],
-      request: {
-        model: isFile ? undefined : job.model,
-        backend: job.place === "webgpu" ? ("gpu" as const) : ("cpu" as const),
-        threads: job.threads,
-        repeats: job.repeats + 1,
-        hints: { fps: String(job.fps), size: "1920x1080" },
+  const measure = (poses: string, repeats: number) =>
+    page.evaluate(
+      async ({ names, request, shown }) => {
+        const files = await Promise.all(names.map(async (name) => new File([await (await fetch(name)).blob()], name)));
+        const { logits, ...rest } = await window.fallscope.measure({ ...request, files });
+        return { ...rest, logits: [...logits.subarray(0, shown)] };
       },
-      shown: job.graphs[0].logits.length,
-    },
-  );
-  expectAgreement(measured.logits, job.graphs[0], "the page");
+      {
+        names: [poses, ...(isFile ? [basename(job.model)] : [])],
+        request: {
+          model: isFile ? undefined : job.model,
+          backend: job.place === "webgpu" ? ("gpu" as const) : ("cpu" as const),
+          threads: job.threads,
+          repeats,
+          hints: { fps: String(job.fps), size: "1920x1080" },
+        },
+        shown: job.graphs[0].logits.length,
+      },
+    );
+  const measured = await measure("poses.npy", job.repeats + 1);
+
+  // The job's logits are of a recording of one window. An activity map depends on the whole recording, through the height.
+  const poses = readNpy(join(folder, "poses.npy"));
+  const span = poses.length / 51 - measured.windows + 1;
+  writeFileSync(join(folder, "first.npy"), npy([span, 17, 3], poses.slice(0, 51 * span)));
+  expectAgreement((await measure("first.npy", 1)).logits, job.graphs[0], "the page");
   return {
     backend: `Page: ${measured.details}`,
     windows: measured.windows,

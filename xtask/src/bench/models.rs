@@ -40,8 +40,12 @@ enum Place {
 
 #[derive(Parser)]
 pub struct Options {
-    /// Bundled models, model files, SAFER checkpoints, or SAFER's families with formula weights
-    #[arg(long, value_delimiter = ',', default_value = "cnn1d,stgcnpp,dgstgcn,msg3d,posec3d,activity-map-2d")]
+    /// Bundled models, model files, SAFER checkpoints, or safer-FAMILY for SAFER's sizes with formula weights
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "cnn1d,safer-stgcnpp,safer-dgstgcn,safer-msg3d,safer-posec3d,activity-map-2d"
+    )]
     model: Vec<String>,
     /// Only these
     #[arg(long, value_delimiter = ',', default_value = "native,wasm,webgpu")]

@@ -30,7 +30,11 @@ enum Program {
 #[derive(Parser)]
 pub struct Options {
     /// As for `models`
-    #[arg(long, value_delimiter = ',', default_value = "tcn,cnn1d,activity-map-2d,stgcnpp,dgstgcn,msg3d,posec3d")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "tcn,cnn1d,activity-map-2d,safer-stgcnpp,safer-dgstgcn,safer-msg3d,safer-posec3d"
+    )]
     model: Vec<String>,
     /// Only these
     #[arg(long, value_delimiter = ',', default_value = "cli,page")]

@@ -25,6 +25,11 @@ const FORMULAS: [(&str, &str, Option<usize>); 4] = [
     ("posec3d", "posec3d", None),
 ];
 
+/// The entry for a name such as `safer-msg3d`. A bare family can be a bundled model's name.
+fn formula(name: &str) -> Option<&'static (&'static str, &'static str, Option<usize>)> {
+    FORMULAS.iter().find(|own| name.strip_prefix("safer-") == Some(own.0))
+}
+
 /// What `fallscope measure` prints.
 #[derive(Deserialize)]
 pub struct Measured {
@@ -56,10 +61,10 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// `name` is a bundled model, a family of [`FORMULAS`] or a file.
+    /// `name` is a bundled model, a [`formula`]'s name or a file.
     pub fn new(bench: &Bench, cli: &Path, name: &str) -> Result<Self> {
         let scratch = bench.scratch()?;
-        let model = match FORMULAS.iter().find(|formula| formula.0 == name) {
+        let model = match formula(name) {
             Some((_, folder, _)) => write_formula(folder, None, &scratch.path().join("network.safetensors"))?,
             None => Path::new(name).canonicalize().map_or(name.into(), |file| file.display().to_string()),
         };
@@ -85,7 +90,7 @@ impl Subject {
 
     /// The same network without the benchmark's empty second person, if it has one.
     pub fn one_person(&self) -> Result<Option<String>> {
-        let Some(&(family, folder, Some(width))) = FORMULAS.iter().find(|own| own.0 == self.name) else {
+        let Some(&(family, folder, Some(width))) = formula(&self.name) else {
             return Ok(None);
         };
         let architecture = json!({"family": family, "width": width, "dims": "2", "second_person": false});
