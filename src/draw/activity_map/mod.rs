@@ -32,7 +32,10 @@ fn cells(values: &[f32], rows: usize, [least, most]: [f32; 2], area: Area) -> Ve
         let share = ((value - least) / (most - least)).clamp(0.0, 1.0);
         (!value.is_nan()).then(|| (share * f32::from(SHADES - 1)).round() as u8)
     };
-    runs(&values.iter().map(|&value| level(value)).collect::<Vec<_>>(), rows, area, shade)
+    let levels: Vec<_> = values.iter().map(|&value| level(value)).collect();
+    // A middle shade underneath hides the seams that a canvas leaves where a unit is no whole number of pixels.
+    let ground: Vec<_> = levels.iter().step_by(rows).map(|level| level.and(Some(SHADES / 2))).collect();
+    [runs(&ground, 1, area, shade), runs(&levels, rows, area, shade)].concat()
 }
 
 /// Equal neighbours in a row make one rectangle, and those of one level come together, because changing a canvas's

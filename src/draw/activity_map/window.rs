@@ -36,8 +36,10 @@ fn window(mapped: &Mapped, scene: &Scene, frame: usize, area: Area) -> Vec<Shape
     if let Some(&(row, _)) = mapped.nearest(frame).first() {
         shapes.push(outline(Area { y: area.y + cell * row as f32, height: cell, ..now }, 2.0, NEAREST));
     }
-    shapes.push(text([area.x, y], format!("−{seconds:.1} s"), Anchor::Start, Paint::Ink));
-    shapes.push(text([area.x + area.width, y], format!("+{seconds:.1} s"), Anchor::End, Paint::Ink));
+    if area.width > 90.0 {
+        shapes.push(text([area.x, y], format!("−{seconds:.1} s"), Anchor::Start, Paint::Ink));
+        shapes.push(text([area.x + area.width, y], format!("+{seconds:.1} s"), Anchor::End, Paint::Ink));
+    }
     shapes
 }
 
@@ -45,10 +47,18 @@ fn window(mapped: &Mapped, scene: &Scene, frame: usize, area: Area) -> Vec<Shape
 pub fn draw(clip: &Clip, scene: &Scene, frame: usize, [width, height]: [f32; 2]) -> Vec<Shape> {
     let Some(mapped) = &scene.map else { return Vec::new() };
     let is_wide = width > 1.25 * height;
-    let (across, down) = if is_wide { (2, 2) } else { (SHOWN + 1, 1) };
+    let (across, down) = if is_wide && width < 2.5 * height { (2, 2) } else { (SHOWN + 1, 1) };
     let (side, room) = if is_wide {
         let side = (height - CAPTION).min(width * 0.55);
-        (side, Area { x: side + 8.0, y: 0.0, width: (width - side - 8.0).min(side * 1.2), height })
+        (
+            side,
+            Area {
+                x: side + 8.0,
+                y: 0.0,
+                width: (width - side - 8.0).min(across as f32 * (height / down as f32).max(70.0)),
+                height,
+            },
+        )
     } else {
         let poses = (width / 4.0 + CAPTION).min(height * 0.36);
         ((height - poses - CAPTION).min(width), Area { x: 0.0, y: height - poses, width, height: poses })
