@@ -75,8 +75,10 @@ impl Cpu {
         let overlap = plan.work(plan.granule).saturating_sub(plan.work_per_window() * plan.granule as u64);
         let enough = (weights * WORK_PER_WEIGHT).max(overlap * WORK_PER_OVERLAP).max(LEAST_WORK);
         let fits = |windows| plan.work(windows) <= enough && plan.slot_lengths(windows).sum::<usize>() <= MOST_VALUES;
-        // In the frequency domain each granule is one row of a product, and rows should fill whole tiles.
-        plan.largest_pass(fits).next_multiple_of(if plan.granule > 1 { 12 * plan.granule } else { 1 })
+        // A window is one row of a dense layer's product, as a granule is in the frequency domain, and rows should fill
+        // whole tiles.
+        let windows = plan.largest_pass(fits);
+        windows.next_multiple_of(if plan.granule > 1 || windows > 24 { 12 * plan.granule } else { 1 })
     }
 
     /// The result of a layer that reads only constants.

@@ -29,6 +29,16 @@ fn convolutions_with_padding_stride_and_dilation() {
 }
 
 #[test]
+fn small_pictures_are_convolved_across_many_windows() {
+    let taps = [Taps::centred(3).strided(2); 2];
+    let case = Case::new(&[7, 8, 3], |x| x.conv("a", 16, &taps).relu().conv("b", 21, &taps));
+    for windows in [12, 29] {
+        case.check(7, 1, windows);
+        case.check(1, 1, windows);
+    }
+}
+
+#[test]
 fn single_channels_are_worked_on_and_joined() {
     let case = Case::new(&[6, 11, 1], |x| {
         let change = x.slice(0, 1..6) - x.slice(0, 0..5);

@@ -1,7 +1,12 @@
 //! Convolutions and sums of products. A tile of a few rows and two vectors of columns stays in registers. Its rows are
-//! found through a table of pointers, one for each tap, so inputs are never rearranged and padding is a row of zeros.
+//! found through a table of pointers, one for each tap, so inputs are never rearranged. Padding is a row of zeros, or
+//! a null that skips the tap where it is padding for the whole tile.
 
-use std::ptr::null;
+use std::{
+    array,
+    hint::select_unpredictable,
+    ptr::{null, null_mut},
+};
 
 use fallscope_graph::Unary;
 
@@ -11,13 +16,15 @@ use super::{
 };
 use crate::{
     cpu::{Buffer, vector::Vector},
-    plan::{ADDEND, OUT, Product, SCALE, SHIFT, WEIGHT, X},
+    plan::{ADDEND, Axis, OUT, Product, ROLES, SCALE, SHIFT, WEIGHT, X},
 };
 
 /// The most rows that share one sweep over the weights.
 const BLOCK_ROWS: usize = 48;
 /// Weights up to this many stay in the first cache, so that rows can be finished in order.
 const CACHED_WEIGHTS: usize = 4096;
+/// The most positions of a picture whose tiles run across the windows.
+const SMALL_PICTURE: usize = 16;
 
 /// Where a tile's rows go, and what is added to them.
 #[derive(Clone, Copy)]
@@ -41,7 +48,9 @@ struct Panel {
 
 #[inline(always)]
 pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product, zeros: &mut Buffer) {
-    let (step, mut stencil) = (job.step, Stencil::new(&job.step.rows));
+    let step = job.step;
+    let (outer, length, strides) = with_inner_axis(&step.rows, job.windows);
+    let mut stencil = Stencil::new(&outer);
     let (taps, width, lanewise) = (stencil.distances.len(), step.width(), step.columns.strides[X] != 0);
     if zeros.len() < product.depth {
         *zeros = Buffer::zeros(product.depth);
@@ -51,30 +60,48 @@ pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product,
     let mut sources = vec![[null(); ROWS]; block * taps];
     let mut ends = vec![Ends { outs: [job.start[OUT]; ROWS], addends: [null(); ROWS] }; block];
     let mut batch = Walk::new(&step.batch, job.windows, job.start);
-    let mut row = Walk::new(&step.rows, job.windows, job.start);
+    let mut row = Walk::new(&outer, job.windows, job.start);
     for _ in 0..batch.count {
         row.restart(batch.at);
-        let mut left = row.count;
+        let (mut left, mut along) = (row.count * length, 0);
         while left > 0 {
             let rows = left.min(block * ROWS);
             let ends = &mut ends[..rows.div_ceil(ROWS)];
             for (ends, sources) in ends.iter_mut().zip(sources.chunks_exact_mut(taps)) {
+                if along + ROWS <= length {
+                    let tile = |first: *mut f32, role: usize| -> [*mut f32; ROWS] {
+                        array::from_fn(|own| first.wrapping_add((along + own) * strides[role]))
+                    };
+                    ends.outs = tile(row.at[OUT], OUT);
+                    ends.addends = tile(row.at[ADDEND], ADDEND).map(<*mut f32>::cast_const);
+                    stencil.look_at(&row);
+                    for (tap, sources) in sources.iter_mut().enumerate() {
+                        let first = stencil.source(&row, tap, null_mut());
+                        *sources =
+                            if first.is_null() { [null(); ROWS] } else { tile(first, X).map(<*mut f32>::cast_const) };
+                    }
+                    (left, along) = (left - ROWS, along + ROWS);
+                    if along == length {
+                        row.advance();
+                        along = 0;
+                    }
+                    continue;
+                }
                 for own in 0..ROWS {
-                    (ends.outs[own], ends.addends[own]) = (row.at[OUT], row.at[ADDEND]);
-                    if let [only] = sources
-                        && stencil.is_plain()
-                    {
-                        only[own] = row.at[X];
-                    } else {
-                        stencil.look_at(&row);
-                        for (tap, sources) in sources.iter_mut().enumerate() {
-                            sources[own] = stencil.source(&row, tap, zeros);
-                        }
+                    let at = |role: usize| row.at[role].wrapping_add(along * strides[role]);
+                    (ends.outs[own], ends.addends[own]) = (at(OUT), at(ADDEND));
+                    stencil.look_at(&row);
+                    for (tap, sources) in sources.iter_mut().enumerate() {
+                        let first = stencil.source(&row, tap, null_mut());
+                        sources[own] =
+                            select_unpredictable(first.is_null(), zeros, first.wrapping_add(along * strides[X]));
                     }
                     // The last row is repeated to fill its tile.
                     left = left.saturating_sub(1);
-                    if left > 0 {
+                    along += usize::from(left > 0);
+                    if along == length {
                         row.advance();
+                        along = 0;
                     }
                 }
             }
@@ -105,6 +132,18 @@ pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product,
     }
 }
 
+/// The row axes, but for one without taps that goes innermost, with its length and strides. A tile along that axis is
+/// addressed at once, which for narrow rows takes less time than a walk through them, and has the same taps outside.
+fn with_inner_axis(rows: &[Axis], windows: usize) -> (Vec<Axis>, usize, [usize; ROLES]) {
+    let length = |axis: &Axis| axis.length.at(windows);
+    let is_small = |picture: &[Axis]| picture.iter().map(length).product::<usize>() <= SMALL_PICTURE;
+    match rows {
+        [outer @ .., inner] if inner.reach.is_none() => (outer.into(), length(inner), inner.strides),
+        [inner, outer @ ..] if inner.reach.is_none() && is_small(outer) => (outer.into(), length(inner), inner.strides),
+        _ => (rows.into(), 1, [0; ROLES]),
+    }
+}
+
 #[allow(clippy::needless_range_loop, reason = "plain indices unroll, which keeps the sums in registers")]
 impl Panel {
     /// A tile in which `x` has one value for all columns.
@@ -116,6 +155,10 @@ impl Panel {
         let Product { depth, x_stride, weight_stride, .. } = self.product;
         let (mut sums, mut weight) = ([[V::splat(0.0); WIDE]; ROWS], self.weight);
         for &rows in taps {
+            if rows[0].is_null() {
+                weight = weight.wrapping_add(depth * weight_stride);
+                continue;
+            }
             let mut term = 0;
             // For wasm the compiler regroups an unrolled loop by sums, which then needs more registers than there are.
             if x_stride == 1 && cfg!(not(target_arch = "wasm32")) {
@@ -178,10 +221,12 @@ impl Panel {
     ) {
         for part in 0..WIDE {
             let column = self.first + part * V::LANES;
-            let scale = if self.scale.is_null() { V::splat(1.0) } else { V::load(self.scale.add(column)) };
-            let shift = if self.shift.is_null() { V::splat(0.0) } else { V::load(self.shift.add(column)) };
-            for row in 0..ROWS {
-                sums[row][part] = sums[row][part].mul_add(scale, shift);
+            if !(self.scale.is_null() && self.shift.is_null()) {
+                let scale = if self.scale.is_null() { V::splat(1.0) } else { V::load(self.scale.add(column)) };
+                let shift = if self.shift.is_null() { V::splat(0.0) } else { V::load(self.shift.add(column)) };
+                for row in 0..ROWS {
+                    sums[row][part] = sums[row][part].mul_add(scale, shift);
+                }
             }
             if !ends.addends[0].is_null() {
                 for row in 0..ROWS {

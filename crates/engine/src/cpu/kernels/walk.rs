@@ -84,12 +84,6 @@ impl Stencil {
         Self { distances, masks, inside: vec![u32::MAX; words] }
     }
 
-    /// Whether each row reads just its own place.
-    #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        self.masks.is_empty() && self.distances.len() == 1
-    }
-
     /// Works out which of this row's taps lie inside.
     #[inline(always)]
     pub fn look_at(&mut self, row: &Walk) {

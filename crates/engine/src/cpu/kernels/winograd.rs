@@ -36,14 +36,13 @@ pub unsafe fn run<V: Vector>(
     // A point's channels are whole vectors.
     let [ins, outs] = [depth, width].map(|channels| channels.next_multiple_of(V::LANES));
     let [in_tile, out_tile] = [ins, outs].map(|channels| points * channels + SKEW);
-    let length = BLOCK * (in_tile + out_tile) + points * ins.max(outs) + ins;
+    let length = BLOCK * (in_tile + out_tile) + ins;
     if scratch.tiles.len() < length {
         scratch.tiles = Buffer::zeros(length);
     }
     let zeros = scratch.tiles.start_mut();
     zeros.write_bytes(0, ins);
     let (inputs, products) = (zeros.add(ins), zeros.add(ins + BLOCK * in_tile));
-    let halfway = products.add(BLOCK * out_tile);
 
     let (tiles, within) = (tiled(step), within_tile(step));
     let (mut stencil, mut finisher) = (Stencil::new(&tiles), Finisher::<V>::new(step, 1));
@@ -63,25 +62,21 @@ pub unsafe fn run<V: Vector>(
     (start[OUT], start[X], start[WEIGHT]) = (products, inputs, job.start[WEIGHT]);
 
     let mut reader = Walk::new(&tiles, job.windows, job.start);
-    let (mut writer, mut place) = (reader.clone(), Walk::new(&within, job.windows, job.start));
-    let mut rows = [job.start; OUTPUTS * OUTPUTS];
+    let mut writer = reader.clone();
+    // From one line of a tile's outputs to the next, and from one output to the next along it.
+    let (down, along) = (within[0].strides, within[within.len() - 1].strides);
     for first in (0..reader.count).step_by(BLOCK) {
         let count = BLOCK.min(reader.count - first);
         for tile in 0..count {
             stencil.look_at(&reader);
-            let source = |tap: usize| stencil.source(&reader, tap, zeros);
-            let to = inputs.add(tile * in_tile);
+            let (mut sources, to) = ([zeros; POINTS * POINTS], inputs.add(tile * in_tile));
+            for (tap, source) in sources[..points].iter_mut().enumerate() {
+                *source = stencil.source(&reader, tap, zeros);
+            }
             if points == POINTS {
-                forward::<V>(array::from_fn(source), every(to, ins), depth);
+                transform::<V, 1>(&sources, to, ins);
             } else {
-                for line in 0..POINTS {
-                    let from = array::from_fn(|own| source(line * POINTS + own));
-                    forward::<V>(from, every(halfway.add(line * ins), POINTS * ins), depth);
-                }
-                for line in 0..POINTS {
-                    let from = every(halfway.add(line * POINTS * ins), ins);
-                    forward::<V>(from, every(to.add(line * ins), POINTS * ins), depth);
-                }
+                transform::<V, POINTS>(&sources, to, ins);
             }
             reader.advance();
         }
@@ -90,23 +85,16 @@ pub unsafe fn run<V: Vector>(
         multiply(&Job { step: &inner, windows: job.windows, start }, scratch);
 
         for tile in 0..count {
-            place.restart(writer.at);
-            for row in &mut rows[..outputs] {
-                *row = place.at;
-                place.advance();
+            let (from, to) = (products.add(tile * out_tile), (writer.at[OUT], down[OUT], along[OUT]));
+            if points == POINTS {
+                transform_back::<V, 1>(from, outs, to, width);
+            } else {
+                transform_back::<V, POINTS>(from, outs, to, width);
             }
-            let mut from = products.add(tile * out_tile);
-            if points > POINTS {
-                for line in 0..POINTS {
-                    let to = every(halfway.add(line * outs), POINTS * outs);
-                    backward::<V>(every(from.add(line * outs), POINTS * outs), to, width);
-                }
-                from = halfway;
-            }
-            for (line, rows) in rows[..outputs].chunks_exact(OUTPUTS).enumerate() {
-                backward::<V>(every(from.add(line * POINTS * outs), outs), array::from_fn(|own| rows[own][OUT]), width);
+            for line in 0..outputs / OUTPUTS {
                 // As in any product, the operands of the finish have contiguous columns.
-                finisher.rows_in_place(&rows[0], OUTPUTS, &within[within.len() - 1].strides);
+                let first = array::from_fn(|role| writer.at[role].wrapping_add(line * down[role]));
+                finisher.rows_in_place(&first, OUTPUTS, &along);
             }
             writer.advance();
         }
@@ -132,50 +120,83 @@ fn within_tile(step: &Step) -> Vec<Axis> {
     tiled.map(|axis| Axis { length: Count::fixed(OUTPUTS), ..*axis }).collect()
 }
 
-#[inline(always)]
-fn every<const N: usize>(first: *mut f32, distance: usize) -> [*mut f32; N] {
-    array::from_fn(|own| first.wrapping_add(own * distance))
-}
-
 /// `a · factor + b`.
 #[inline(always)]
 fn times<V: Vector>(a: V, factor: f32, b: V) -> V {
     a.mul_add(V::splat(factor), b)
 }
 
+/// A tile of one line or of six to its points, which lie `channels` apart. That is a whole number of vectors.
 #[inline(always)]
-unsafe fn load<V: Vector>(from: &[*mut f32; POINTS], channel: usize) -> [V; POINTS] {
-    let mut values = [V::splat(0.0); POINTS];
-    for (value, from) in values.iter_mut().zip(from) {
-        *value = V::load(from.add(channel));
+#[allow(clippy::needless_range_loop, reason = "plain indices unroll, and closures would lose the vector instructions")]
+unsafe fn transform<V: Vector, const LINES: usize>(from: &[*mut f32; POINTS * POINTS], to: *mut f32, channels: usize) {
+    let mut channel = 0;
+    while channel < channels {
+        let mut lines = [[V::splat(0.0); POINTS]; LINES];
+        for line in 0..LINES {
+            for own in 0..POINTS {
+                lines[line][own] = V::load(from[line * POINTS + own].add(channel));
+            }
+            lines[line] = forward(lines[line]);
+        }
+        for own in 0..POINTS {
+            let mut column = [V::splat(0.0); POINTS];
+            for line in 0..LINES {
+                column[line] = lines[line][own];
+            }
+            let column = if LINES > 1 { forward(column) } else { column };
+            for line in 0..LINES {
+                column[line].store(to.add((line * POINTS + own) * channels + channel), V::LANES);
+            }
+        }
+        channel += V::LANES;
     }
-    values
 }
 
-/// Six inputs to six points, in whole vectors.
+/// A tile's products, which lie `apart`, to its outputs.
 #[inline(always)]
-unsafe fn forward<V: Vector>(from: [*mut f32; POINTS], to: [*mut f32; POINTS], channels: usize) {
-    for channel in (0..channels).step_by(V::LANES) {
-        let [a, b, c, d, e, f] = load::<V>(&from, channel);
-        let (even, odd) = (times(c, -4.0, e), times(b, -4.0, d));
-        let (far_even, far_odd) = (e.sub(c), d.sub(b));
-        let (first, last) = (times(a, 4.0, times(c, -5.0, e)), times(b, 4.0, times(d, -5.0, f)));
-        let (two, minus_two) = (times(far_odd, 2.0, far_even), times(far_odd, -2.0, far_even));
-        for (value, to) in [first, even.add(odd), even.sub(odd), two, minus_two, last].iter().zip(&to) {
-            value.store(to.add(channel), V::LANES);
+#[allow(clippy::needless_range_loop, reason = "plain indices unroll, and closures would lose the vector instructions")]
+unsafe fn transform_back<V: Vector, const LINES: usize>(
+    from: *const f32,
+    apart: usize,
+    (to, down, along): (*mut f32, usize, usize),
+    channels: usize,
+) {
+    let mut channel = 0;
+    while channel < channels {
+        let mut lines = [[V::splat(0.0); POINTS]; OUTPUTS];
+        for own in 0..POINTS {
+            let mut column = [V::splat(0.0); POINTS];
+            for line in 0..LINES {
+                column[line] = V::load(from.add((line * POINTS + own) * apart + channel));
+            }
+            let column = if LINES > 1 { backward(column) } else { [column[0]; OUTPUTS] };
+            for line in 0..OUTPUTS {
+                lines[line][own] = column[line];
+            }
         }
+        for line in 0..LINES.min(OUTPUTS) {
+            let values = backward(lines[line]);
+            for own in 0..OUTPUTS {
+                values[own].store(to.add(line * down + own * along + channel), channels - channel);
+            }
+        }
+        channel += V::LANES;
     }
+}
+
+/// Six inputs to six points.
+#[inline(always)]
+fn forward<V: Vector>([a, b, c, d, e, f]: [V; POINTS]) -> [V; POINTS] {
+    let (even, odd) = (times(c, -4.0, e), times(b, -4.0, d));
+    let (far_even, far_odd) = (e.sub(c), d.sub(b));
+    let (first, last) = (times(a, 4.0, times(c, -5.0, e)), times(b, 4.0, times(d, -5.0, f)));
+    [first, even.add(odd), even.sub(odd), times(far_odd, 2.0, far_even), times(far_odd, -2.0, far_even), last]
 }
 
 /// Six products to four outputs.
 #[inline(always)]
-unsafe fn backward<V: Vector>(from: [*mut f32; POINTS], to: [*mut f32; OUTPUTS], channels: usize) {
-    for channel in (0..channels).step_by(V::LANES) {
-        let [a, b, c, d, e, f] = load::<V>(&from, channel);
-        let (even, odd, far_even, far_odd) = (b.add(c), b.sub(c), d.add(e), d.sub(e));
-        a.add(even).add(far_even).store(to[0].add(channel), channels - channel);
-        times(far_odd, 2.0, odd).store(to[1].add(channel), channels - channel);
-        times(far_even, 4.0, even).store(to[2].add(channel), channels - channel);
-        times(far_odd, 8.0, odd).add(f).store(to[3].add(channel), channels - channel);
-    }
+fn backward<V: Vector>([a, b, c, d, e, f]: [V; POINTS]) -> [V; OUTPUTS] {
+    let (even, odd, far_even, far_odd) = (b.add(c), b.sub(c), d.add(e), d.sub(e));
+    [a.add(even).add(far_even), times(far_odd, 2.0, odd), times(far_even, 4.0, even), times(far_odd, 8.0, odd).add(f)]
 }
