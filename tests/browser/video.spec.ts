@@ -43,6 +43,16 @@ test("a video gives poses that are scored, play over it, and can be saved", asyn
   expect(apart.toSorted((a, b) => a - b)[apart.length >> 1]).toBeLessThan(5);
 });
 
+test("a video that is cut short says so, and keeps the poses that it has", async ({ app }) => {
+  const video = clipVideo("webm");
+  test.skip(!video, "needs the video of a sample: see clipVideo");
+  const whole = readFileSync(String(video));
+  await app.visit();
+  await app.open([file("part.webm", whole.subarray(0, whole.length >> 2))]);
+  await expect(app.error).toContainText(/part.webm: it is cut short after [0-3].\d of 6.0 seconds/);
+  await expect(app.recordings).toHaveText([/part/]);
+});
+
 test("the estimator is fetched only for a video, and one that shows nobody changes nothing", async ({ app, page }) => {
   const fetched: string[] = [];
   page.on("request", (request) => request.url().includes("/estimator/") && fetched.push(request.url()));

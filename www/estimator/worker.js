@@ -60,7 +60,8 @@ async function load() {
 async function open(file) {
   if (!libraries.Mediabunny) importScripts(locateFile("mediabunny.js"));
   const { ALL_FORMATS, BlobSource, CanvasSink, Input } = libraries.Mediabunny;
-  const track = await new Input({ source: new BlobSource(file), formats: ALL_FORMATS }).getPrimaryVideoTrack();
+  const input = new Input({ source: new BlobSource(file), formats: ALL_FORMATS });
+  const track = await input.getPrimaryVideoTrack();
   if (!track) throw new Error("it holds no pictures");
   if (!(await track.canDecode())) throw new Error("this browser cannot decode its pictures");
   const size = { width: await track.getDisplayWidth(), height: await track.getDisplayHeight() };
@@ -85,6 +86,9 @@ async function open(file) {
       yield { picture: await createImageBitmap(shown.canvas), time: frame++ / fps };
     }
     if (frame < frames) throw new Error(`it is cut short or damaged after ${frame} of its ${frames} frames`);
+    // A WebM has no index of its frames, so only the length that it states shows that some are gone.
+    const [stated, held] = [(await input.getDurationFromMetadata()) ?? 0, await input.computeDuration()];
+    if (stated > held + 1) throw new Error(`it is cut short after ${held.toFixed(1)} of ${stated.toFixed(1)} seconds`);
   })();
   return { Opened: { fps, frames, size } };
 }
