@@ -140,16 +140,18 @@ fn mistakes_name_their_remedy() {
 #[test]
 fn every_listed_model_labels_alike_on_both_backends_and_exports() {
     let folder = TempDir::new().unwrap();
-    let (poses, onnx) = (golden("cnn1d/keypoint.npy"), within(&folder, "network.onnx"));
+    let (flat, onnx) = (golden("cnn1d/keypoint.npy"), within(&folder, "network.onnx"));
+    let solid = fixture("../../www/samples/gmdcsa24-3d").display().to_string();
     let listed = json(&["models"]);
     let models = listed["models"].as_array().unwrap();
     assert!(models.iter().any(|model| model["name"] == "cnn1d"));
     for name in models.iter().map(|model| model["name"].as_str().unwrap()) {
+        let (poses, frames) = if name.ends_with("-3d") { (&solid, 139) } else { (&flat, 64) };
         let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
-            let rows = output(&["predict", &poses, "--model", name, "--backend", backend, "--hop", "16"]);
+            let rows = output(&["predict", poses, "--model", name, "--backend", backend, "--hop", "16"]);
             rows.lines().map(|row| row.rsplit_once(',').unwrap().0.to_owned()).collect::<Vec<_>>()
         });
-        assert_eq!((cpu.len(), &cpu), (65, &gpu), "{name}");
+        assert_eq!((cpu.len(), &cpu), (frames + 1, &gpu), "{name}");
         output(&["export", "--model", name, "--onnx", &onnx]);
         assert!(String::from_utf8_lossy(&fs::read(&onnx).unwrap()).contains("logits"));
     }
