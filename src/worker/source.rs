@@ -4,6 +4,7 @@ use std::{cell::RefCell, io};
 
 use fallscope_pipeline::open::{Input, Source};
 use js_sys::Uint8Array;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync};
 
@@ -13,10 +14,35 @@ use crate::{browser::describe, messages::PageFile};
 const AHEAD: u64 = 128 << 10;
 /// Long reads go in pieces of this many bytes, as each piece is briefly in memory twice.
 const PIECE: usize = 4 << 20;
+/// The bytes read between two collections that are asked for, and the size of the buffer that asks.
+const BETWEEN_COLLECTIONS: usize = 16 << 20;
+const BALLAST: u32 = 128 << 20;
 
 thread_local! {
     /// The bytes that the last short read fetched, with their file and offset.
     static FETCHED: RefCell<Option<(Blob, u64, Vec<u8>)>> = RefCell::default();
+    /// The bytes read since the last ballast was made, and that ballast.
+    static UNCOLLECTED: RefCell<(usize, Option<Ballast>)> = RefCell::default();
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = ArrayBuffer)]
+    type Ballast;
+
+    #[wasm_bindgen(constructor, catch, js_class = "ArrayBuffer")]
+    fn new(bytes: u32) -> Result<Ballast, JsValue>;
+}
+
+/// Chromium keeps the memory of each read until its next full collection, which fast reading outruns by hundreds of
+/// megabytes. A large buffer brings that collection on, and takes no memory itself as long as nothing is written to it.
+fn note_read(bytes: usize) {
+    UNCOLLECTED.with_borrow_mut(|uncollected| {
+        uncollected.0 += bytes;
+        if uncollected.0 >= BETWEEN_COLLECTIONS {
+            *uncollected = (0, Ballast::new(BALLAST).ok());
+        }
+    });
 }
 
 struct BrowserFile(Blob);
@@ -35,6 +61,7 @@ impl BrowserFile {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         bytes.copy_to(buffer);
+        note_read(buffer.len());
         Ok(())
     }
 }
