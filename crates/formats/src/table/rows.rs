@@ -47,7 +47,8 @@ impl<'a> Rows<'a> {
     pub fn next_row(&mut self) -> Result<Option<&Row>, TableError> {
         while let Some(is_utf8) = self.records.advance()? {
             let row = &self.records.row;
-            let repeats_header = row.header.as_ref().is_some_and(|header| header.text() == row.text());
+            let repeats_header =
+                row.header.as_ref().is_some_and(|header| header.text() == row.text() && header.cells().eq(row.cells()));
             if self.has_begun && row.starts_with_number() && row.len() <= self.header_width && !repeats_header {
                 self.says_total = false;
                 return Ok(Some(&self.records.row));

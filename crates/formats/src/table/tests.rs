@@ -36,6 +36,11 @@ fn a_table_reads_alike_however_it_was_saved() {
 }
 
 #[test]
+fn a_row_that_spells_the_header_in_other_cells_is_no_repeat_of_it() {
+    assert_eq!(read(b"name,nose_x\n\"name,nose_x\"\n"), Ok(vec![(2, "name,nose_x".into(), None)]));
+}
+
+#[test]
 fn numbers_follow_the_files_decimal_mark() {
     for (rows, expected) in [
         ("a;3,300", Some(3.3)),
