@@ -54,11 +54,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     let (backend, span) = (predictor.backend().to_string(), predictor.card().span());
     let fps = predictor.card().fps;
-    let peak = |narrow_vectors| {
-        let options = EngineOptions { choice: Choice::Cpu, narrow_vectors, ..EngineOptions::default() };
+    let peak = |vector_bits| {
+        let options = EngineOptions { choice: Choice::Cpu, vector_bits, ..EngineOptions::default() };
         block_on(Engine::with(options)).map(|engine| engine.peak())
     };
-    let peaks = [peak(false)?, peak(true)?];
+    let peaks = [peak(None)?, peak(Some(128))?];
     let report = json!({
         "backend": backend, "windows": windows, "seconds": seconds, "span": span, "fps": fps,
         "multiply_adds": multiply_adds, "peaks": peaks, "exported": exported,

@@ -18,8 +18,8 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Treats a software adapter as hardware, so that `auto`'s fallback and hardware's shaders can be tested without a GPU.
     pub accept_software: bool,
-    /// Keeps the CPU to the 128-bit kernels that browsers and ARM run, so that they can be tested anywhere.
-    pub narrow_vectors: bool,
+    /// The most bits in the CPU's vectors, so that one machine can test the kernels of others. Browsers and ARM have 128.
+    pub vector_bits: Option<usize>,
 }
 
 /// A processor to run graphs on. Clones share the GPU device, so make one engine and keep it.
@@ -43,7 +43,7 @@ impl Engine {
 
     /// Opens a processor. A GPU must first give the CPU's answer on a small network.
     pub async fn with(options: Options) -> Result<Self, Error> {
-        let cpu = Cpu::new(options.threads, options.narrow_vectors);
+        let cpu = Cpu::new(options.threads, options.vector_bits);
         let plain = Self {
             cpu,
             busy: Arc::default(),

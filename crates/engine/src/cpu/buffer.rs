@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 
+/// The values in a cache line, and in the widest vector.
 const LINE: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]

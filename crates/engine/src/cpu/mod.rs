@@ -47,9 +47,9 @@ struct Arena {
 pub struct Arenas(Mutex<Vec<Arena>>);
 
 impl Cpu {
-    pub fn new(threads: Option<NonZeroUsize>, narrow_vectors: bool) -> Self {
+    pub fn new(threads: Option<NonZeroUsize>, vector_bits: Option<usize>) -> Self {
         let threads = threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let instructions = if narrow_vectors { Instructions::Narrow } else { Instructions::widest() };
+        let instructions = Instructions::widest(vector_bits.unwrap_or(usize::MAX));
         Self { threads: if cfg!(target_arch = "wasm32") { 1 } else { threads }, instructions }
     }
 
@@ -66,7 +66,7 @@ impl Cpu {
     }
 
     pub fn target(self) -> Target {
-        Target { panel: self.instructions.panel(), winograd: true, depth_first: true }
+        Target { panel: self.instructions.tile().1, winograd: true, depth_first: true }
     }
 
     /// The windows in a pass: as few as will repay its fixed costs, so that its tensors stay in the caches.
@@ -78,7 +78,8 @@ impl Cpu {
         // A window is one row of a dense layer's product, as a granule is in the frequency domain, and rows should fill
         // whole tiles.
         let windows = plan.largest_pass(fits);
-        windows.next_multiple_of(if plan.granule > 1 || windows > 24 { 12 * plan.granule } else { 1 })
+        let rows = 2 * self.instructions.tile().0;
+        windows.next_multiple_of(if plan.granule > 1 || windows > 2 * rows { rows * plan.granule } else { 1 })
     }
 
     /// The result of a layer that reads only constants.

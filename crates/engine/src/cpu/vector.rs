@@ -1,14 +1,14 @@
 //! The few vector operations that the kernels are written in, and functions built from them.
 //!
 //! Everything here is inlined by force, and kernels pass no vectors through closures: only code that ends up inside the
-//! function which enables AVX2 is compiled with it.
+//! function which enables AVX2 or AVX-512 is compiled with it.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 use fallscope_graph::Unary;
 
 /// The most lanes of any vector.
-pub const MOST_LANES: usize = 8;
+pub const MOST_LANES: usize = 16;
 
 pub trait Vector: Copy {
     const LANES: usize;
@@ -133,11 +133,11 @@ impl Vector for Narrow {
 }
 
 #[cfg(target_arch = "x86_64")]
-pub use avx2::Avx2;
+pub use x86::{Avx2, Avx512};
 
 #[cfg(target_arch = "x86_64")]
-#[allow(clippy::undocumented_unsafe_blocks, reason = "`Avx2` is only used once AVX2 and FMA have been detected")]
-mod avx2 {
+#[allow(clippy::undocumented_unsafe_blocks, reason = "each type is only used once its instructions have been detected")]
+mod x86 {
     use std::arch::x86_64::*;
 
     /// Eight lanes.
@@ -158,6 +158,35 @@ mod avx2 {
             fn sqrt(self) { Self(unsafe { _mm256_sqrt_ps(self.0) }) }
             fn mul_add(self, factor: Self, term: Self) { Self(unsafe { _mm256_fmadd_ps(self.0, factor.0, term.0) }) }
             fn to_exponent(self) { Self(unsafe { _mm256_castsi256_ps(_mm256_slli_epi32::<23>(_mm256_castps_si256(self.0))) }) }
+        }
+    }
+
+    /// Sixteen lanes.
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub struct Avx512(__m512);
+
+    impl super::Vector for Avx512 {
+        const LANES: usize = 16;
+
+        operations! {
+            fn splat(value: f32) { Self(unsafe { _mm512_set1_ps(value) }) }
+            fn add(self, other: Self) { Self(unsafe { _mm512_add_ps(self.0, other.0) }) }
+            fn sub(self, other: Self) { Self(unsafe { _mm512_sub_ps(self.0, other.0) }) }
+            fn mul(self, other: Self) { Self(unsafe { _mm512_mul_ps(self.0, other.0) }) }
+            fn div(self, other: Self) { Self(unsafe { _mm512_div_ps(self.0, other.0) }) }
+            fn max(self, other: Self) { Self(unsafe { _mm512_max_ps(self.0, other.0) }) }
+            fn sqrt(self) { Self(unsafe { _mm512_sqrt_ps(self.0) }) }
+            fn mul_add(self, factor: Self, term: Self) { Self(unsafe { _mm512_fmadd_ps(self.0, factor.0, term.0) }) }
+            fn to_exponent(self) { Self(unsafe { _mm512_castsi512_ps(_mm512_slli_epi32::<23>(_mm512_castps_si512(self.0))) }) }
+        }
+
+        #[inline(always)]
+        unsafe fn store(self, to: *mut f32, count: usize) {
+            match count {
+                Self::LANES.. => unsafe { _mm512_storeu_ps(to, self.0) },
+                _ => unsafe { _mm512_mask_storeu_ps(to, (1 << count) - 1, self.0) },
+            }
         }
     }
 }

@@ -10,6 +10,9 @@ use super::{
 };
 use crate::network::{Finish, Kind, Splat};
 
+/// The most weights that a mean may have in order to give each channel its own.
+const MEAN_WEIGHTS: usize = 4096;
+
 impl Planner {
     /// Adds the steps that compute a layer, and gives its result.
     pub fn layer(&mut self, kind: &Kind, operands: &[View], finish: &Finish<View>, shape: &[usize]) -> View {
@@ -32,7 +35,7 @@ impl Planner {
                 order.swap(*axis, shape.len() - 1);
                 self.lines(*line, &x.permuted(&order), finish).permuted(&order)
             }
-            Kind::Mean(axis) => self.mix(x, *axis, Tensor::filled(&[1, x.shape[*axis]], 1.0 / x.shape[*axis] as f32)),
+            Kind::Mean(axis) => self.mean(x, *axis),
             Kind::Neighbours(count) => {
                 // A row's links are 1/√degree, so their maximum is what the column of that number is scaled by.
                 let links = self.lines(Line::Links(*count), x, &Finish::NONE);
@@ -71,13 +74,25 @@ impl Planner {
         self.mix(x, axis, Tensor::from_fn(&[positions.len(), x.shape[axis]], picks))
     }
 
-    /// Multiplies each line along `axis` by a matrix (to, from).
+    /// A mean is a product with one row. Where each channel has weights of its own, the samples are its rows instead.
+    fn mean(&mut self, x: &View, axis: usize) -> View {
+        let (length, last) = (x.shape[axis], x.last_axis());
+        let (share, channels) = (1.0 / length as f32, x.shape[last]);
+        if length == 1 {
+            return x.clone();
+        }
+        let by_channel = axis != last && length * channels <= MEAN_WEIGHTS;
+        self.mix(x, axis, Tensor::filled(&[1, length, channels][..2 + usize::from(by_channel)], share))
+    }
+
+    /// Multiplies each line along `axis` by a matrix (to, from), or (to, from, channel).
     fn mix(&mut self, x: &View, axis: usize, matrix: Tensor) -> View {
         let letters: Vec<u8> = (0..x.shape.len() as u8).collect();
         let mut out = letters.clone();
         out[axis] = u8::MAX;
+        let b = [u8::MAX, axis as u8, x.last_axis() as u8][..matrix.shape.len()].to_vec();
         let matrix = self.constant(matrix);
-        self.einsum(&Einsum { a: letters, b: vec![u8::MAX, axis as u8], out }, x, &matrix, &Finish::NONE)
+        self.einsum(&Einsum { a: letters, b, out }, x, &matrix, &Finish::NONE)
     }
 
     fn lines(&mut self, line: Line, x: &View, finish: &Finish<View>) -> View {

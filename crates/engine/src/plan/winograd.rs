@@ -9,7 +9,7 @@ use super::{Axis, Kernel, Product, Step, WEIGHT, planner::Planner, view::View};
 pub const OUTPUTS: usize = 4;
 pub const POINTS: usize = 6;
 /// With fewer channels in or out, the transforms cost about what they save: along one axis, and along two.
-const FEWEST_CHANNELS: [usize; 2] = [32, 16];
+pub const FEWEST_CHANNELS: [usize; 2] = [32, 16];
 
 /// The filter at 0, 1, −1, 2, −2 and infinity, scaled so that the other two transforms need only whole numbers.
 const FILTER: [[f64; 3]; POINTS] = [

@@ -12,7 +12,7 @@ use crate::{
 #[test]
 fn auto_takes_no_software_adapter_and_says_why() {
     let auto = engine(Options::default()).backend();
-    match ENGINES[2].backend() {
+    match ENGINES[3].backend() {
         Backend::Gpu { software: true, .. } => {
             assert!(auto.to_string().starts_with("CPU ("));
             assert!(auto.to_string().ends_with("), because the only GPU adapter is a software one"));

@@ -11,10 +11,11 @@ use rand_chacha::ChaCha8Rng;
 /// Absolute for values up to 1, and relative beyond.
 const TOLERANCE: f32 = 2e-5;
 
-/// The widest CPU kernels, the narrow ones, and the GPU's.
-pub static ENGINES: LazyLock<[Engine; 3]> = LazyLock::new(|| {
+/// The CPU's kernels from the widest to the narrowest, and the GPU's.
+pub static ENGINES: LazyLock<[Engine; 4]> = LazyLock::new(|| {
     let cpu = Options { choice: Choice::Cpu, ..Options::default() };
-    [cpu, Options { narrow_vectors: true, ..cpu }, Options { choice: Choice::Gpu, ..cpu }].map(engine)
+    let narrowed = |bits| Options { vector_bits: Some(bits), ..cpu };
+    [cpu, narrowed(256), narrowed(128), Options { choice: Choice::Gpu, ..cpu }].map(engine)
 });
 
 pub fn engine(options: Options) -> Engine {

@@ -6,7 +6,7 @@ use fallscope_graph::NORM_EPSILON;
 
 use super::{Job, map::Finisher, walk::Walk};
 use crate::{
-    cpu::vector::{MOST_LANES, Vector},
+    cpu::vector::Vector,
     plan::{Line, OUT, X},
 };
 
@@ -87,8 +87,9 @@ fn sum(x: &[f32], term: impl Fn(f32) -> f32) -> f32 {
 /// Folds in separate lanes, which the compiler turns into vectors.
 #[inline(always)]
 fn fold(x: &[f32], neutral: f32, term: impl Fn(f32) -> f32, join: impl Fn(f32, f32) -> f32) -> f32 {
-    let (chunks, rest) = x.as_chunks::<MOST_LANES>();
-    let mut lanes = [neutral; MOST_LANES];
+    const LANES: usize = 8;
+    let (chunks, rest) = x.as_chunks::<LANES>();
+    let mut lanes = [neutral; LANES];
     for chunk in chunks {
         for (lane, &value) in lanes.iter_mut().zip(chunk) {
             *lane = join(*lane, term(value));

@@ -12,6 +12,7 @@ mod map;
 mod peak;
 mod product;
 mod splat;
+mod tile;
 mod walk;
 mod winograd;
 
@@ -34,6 +35,15 @@ pub enum Instructions {
     Narrow,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// What was compiled for one of those.
+struct Kernels {
+    tile: (usize, usize),
+    spin: unsafe fn(usize) -> usize,
+    run: unsafe fn(&Job<'_>, &mut Scratch),
 }
 
 /// Memory that the kernels reuse.
@@ -55,12 +65,15 @@ struct Job<'a> {
 }
 
 impl Instructions {
-    pub fn widest() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            return Self::Avx2;
+    /// The widest that have at most this many bits, and 128 in any case.
+    pub fn widest(most_bits: usize) -> Self {
+        match most_bits {
+            #[cfg(target_arch = "x86_64")]
+            512.. if is_x86_feature_detected!("avx512f") => Self::Avx512,
+            #[cfg(target_arch = "x86_64")]
+            256.. if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") => Self::Avx2,
+            _ => Self::Narrow,
         }
-        Self::Narrow
     }
 
     pub fn name(self) -> &'static str {
@@ -70,26 +83,30 @@ impl Instructions {
             Self::Narrow => "128-bit SIMD",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => "AVX-512",
         }
     }
 
-    /// The columns in a tile of the product kernel.
-    pub fn panel(self) -> usize {
+    fn kernels(self) -> Kernels {
         match self {
-            Self::Narrow => 2 * <Narrow as Vector>::LANES,
+            Self::Narrow => narrow::KERNELS,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => 2 * super::vector::Avx2::LANES,
+            Self::Avx2 => avx2::KERNELS,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => avx512::KERNELS,
         }
+    }
+
+    /// The rows and the columns in a tile of the product kernel.
+    pub fn tile(self) -> (usize, usize) {
+        self.kernels().tile
     }
 
     /// The multiply-adds a second of a loop that does nothing else.
     pub fn peak(self) -> f64 {
-        match self {
-            Self::Narrow => peak::rate(narrow::spin),
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: `Avx2` stands for having detected it.
-            Self::Avx2 => peak::rate(|rounds| unsafe { avx2::spin(rounds) }),
-        }
+        // SAFETY: `self` stands for having detected its instructions.
+        peak::rate(|rounds| unsafe { (self.kernels().spin)(rounds) })
     }
 
     /// Runs one pass.
@@ -103,12 +120,7 @@ impl Instructions {
                 Some((Place::Constant(id), offset)) => plan.constants[id].start().add(offset).cast_mut(),
                 None => std::ptr::null_mut(),
             });
-            let job = Job { step, windows, start };
-            match self {
-                Self::Narrow => narrow::run(&job, scratch),
-                #[cfg(target_arch = "x86_64")]
-                Self::Avx2 => avx2::run(&job, scratch),
-            }
+            (self.kernels().run)(&Job { step, windows, start }, scratch);
         }
     }
 }
@@ -136,13 +148,15 @@ macro_rules! kernels {
         mod $name {
             use super::*;
 
+            pub const KERNELS: Kernels = Kernels { tile: ($rows, 2 * <$vector as Vector>::LANES), spin, run };
+
             $(#[$features])?
-            pub fn spin(rounds: usize) -> usize {
+            fn spin(rounds: usize) -> usize {
                 allow_fusing();
                 peak::spin::<$vector>(rounds)
             }
 
-            pub unsafe fn run(job: &Job<'_>, scratch: &mut Scratch) {
+            unsafe fn run(job: &Job<'_>, scratch: &mut Scratch) {
                 $(#[$features])? #[inline(never)]
                 unsafe fn call<const KERNEL: u8>(job: &Job<'_>, scratch: &mut Scratch) {
                     allow_fusing();
@@ -151,7 +165,9 @@ macro_rules! kernels {
                         (1, Kernel::Product(own)) => product::run::<$vector, { $rows }>(job, own, &mut scratch.zeros),
                         (2, Kernel::Lines(line, length)) => lines::run::<$vector>(job, line, length, &mut scratch.line),
                         (3, Kernel::Splat(own, joints)) => splat::run::<$vector>(job, own, joints),
-                        (4, Kernel::Winograd(own, stride)) => winograd::run::<$vector>(job, own, stride, scratch, run),
+                        (4, Kernel::Winograd(own, stride)) => {
+                            winograd::run::<$vector, { $rows }>(job, own, stride, &mut scratch.tiles)
+                        }
                         (5, Kernel::Distances(points)) => distances::run::<$vector>(job, points),
                         _ => unreachable!(),
                     }
@@ -169,9 +185,11 @@ macro_rules! kernels {
     };
 }
 
-/// A tile's sums must stay in registers. ARM has 32 and x86 has 16, of which a browser's compiler leaves fewer.
+/// A tile's sums must stay in registers. ARM and AVX-512 have 32, and other x86 has 16, of which a browser's compiler leaves fewer.
 const NARROW_ROWS: usize = if cfg!(target_arch = "aarch64") { 8 } else { 4 };
 
 kernels!(narrow, Narrow, NARROW_ROWS);
 #[cfg(target_arch = "x86_64")]
 kernels!(avx2, crate::cpu::vector::Avx2, 6, #[target_feature(enable = "avx2,fma")]);
+#[cfg(target_arch = "x86_64")]
+kernels!(avx512, crate::cpu::vector::Avx512, 8, #[target_feature(enable = "avx512f")]);

@@ -1,6 +1,5 @@
-//! Convolutions and sums of products. A tile of a few rows and two vectors of columns stays in registers. Its rows are
-//! found through a table of pointers, one for each tap, so inputs are never rearranged. Padding is a row of zeros, or
-//! a null that skips the tap where it is padding for the whole tile.
+//! Convolutions and sums of products, a tile at a time. A tile's rows are found through a table of pointers, one for each
+//! tap, so inputs are never rearranged. Padding is a row of zeros, or a null where it is padding for the whole tile.
 
 use std::{
     array,
@@ -12,6 +11,7 @@ use fallscope_graph::Unary;
 
 use super::{
     Job,
+    tile::{Ends, Panel},
     walk::{Stencil, Walk},
 };
 use crate::{
@@ -25,26 +25,6 @@ const BLOCK_ROWS: usize = 48;
 const CACHED_WEIGHTS: usize = 4096;
 /// The most positions of a picture whose tiles run across the windows.
 const SMALL_PICTURE: usize = 16;
-
-/// Where a tile's rows go, and what is added to them.
-#[derive(Clone, Copy)]
-struct Ends<const ROWS: usize> {
-    outs: [*mut f32; ROWS],
-    addends: [*const f32; ROWS],
-}
-
-/// A panel of columns.
-#[derive(Clone, Copy)]
-struct Panel {
-    product: Product,
-    first: usize,
-    /// The columns from the first to the row's end.
-    left: usize,
-    weight: *const f32,
-    scale: *const f32,
-    shift: *const f32,
-    relu: bool,
-}
 
 #[inline(always)]
 pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product, zeros: &mut Buffer) {
@@ -111,11 +91,9 @@ pub unsafe fn run<V: Vector, const ROWS: usize>(job: &Job<'_>, product: Product,
                 let panel = Panel { product, first, left: width - first, weight, scale, shift, relu };
                 for (ends, sources) in ends.iter().zip(sources.chunks_exact(taps)) {
                     if lanewise {
-                        panel.write(panel.sum_lanewise::<V, ROWS>(&sources[0]), ends);
-                    } else if panel.left > V::LANES {
-                        panel.write(panel.sum::<V, ROWS, 2>(sources), ends);
+                        panel.compute_lanewise::<V, ROWS>(&sources[0], ends);
                     } else {
-                        panel.write(panel.sum::<V, ROWS, 1>(sources), ends);
+                        panel.compute::<V, ROWS>(sources, ends);
                     }
                 }
                 (weight, first) = (weight.wrapping_add(product.panel_stride), first + 2 * V::LANES);
@@ -141,118 +119,5 @@ fn with_inner_axis(rows: &[Axis], windows: usize) -> (Vec<Axis>, usize, [usize; 
         [outer @ .., inner] if inner.reach.is_none() => (outer.into(), length(inner), inner.strides),
         [inner, outer @ ..] if inner.reach.is_none() && is_small(outer) => (outer.into(), length(inner), inner.strides),
         _ => (rows.into(), 1, [0; ROLES]),
-    }
-}
-
-#[allow(clippy::needless_range_loop, reason = "plain indices unroll, which keeps the sums in registers")]
-impl Panel {
-    /// A tile in which `x` has one value for all columns.
-    #[inline(always)]
-    unsafe fn sum<V: Vector, const ROWS: usize, const WIDE: usize>(
-        &self,
-        taps: &[[*const f32; ROWS]],
-    ) -> [[V; WIDE]; ROWS] {
-        let Product { depth, x_stride, weight_stride, .. } = self.product;
-        let (mut sums, mut weight) = ([[V::splat(0.0); WIDE]; ROWS], self.weight);
-        for &rows in taps {
-            if rows[0].is_null() {
-                weight = weight.wrapping_add(depth * weight_stride);
-                continue;
-            }
-            let mut term = 0;
-            // For wasm the compiler regroups an unrolled loop by sums, which then needs more registers than there are.
-            if x_stride == 1 && cfg!(not(target_arch = "wasm32")) {
-                while term + 4 <= depth {
-                    for own in 0..4 {
-                        Self::add_term(&mut sums, &rows, term + own, weight);
-                        weight = weight.wrapping_add(weight_stride);
-                    }
-                    term += 4;
-                }
-            }
-            while term < depth {
-                Self::add_term(&mut sums, &rows, term * x_stride, weight);
-                (weight, term) = (weight.wrapping_add(weight_stride), term + 1);
-            }
-        }
-        sums
-    }
-
-    #[inline(always)]
-    unsafe fn add_term<V: Vector, const ROWS: usize, const WIDE: usize>(
-        sums: &mut [[V; WIDE]; ROWS],
-        rows: &[*const f32; ROWS],
-        offset: usize,
-        weight: *const f32,
-    ) {
-        let mut weights = [V::splat(0.0); WIDE];
-        for part in 0..WIDE {
-            weights[part] = V::load(weight.add(part * V::LANES));
-        }
-        for row in 0..ROWS {
-            let factor = V::splat(*rows[row].add(offset));
-            for part in 0..WIDE {
-                sums[row][part] = factor.mul_add(weights[part], sums[row][part]);
-            }
-        }
-    }
-
-    /// A tile in which `x` has columns too.
-    #[inline(always)]
-    unsafe fn sum_lanewise<V: Vector, const ROWS: usize>(&self, rows: &[*const f32; ROWS]) -> [[V; 2]; ROWS] {
-        let mut sums = [[V::splat(0.0); 2]; ROWS];
-        for term in 0..self.product.depth {
-            for part in 0..2 {
-                let weight = V::load(self.weight.add(term * self.product.weight_stride + part * V::LANES));
-                let offset = term * self.product.x_stride + self.first + part * V::LANES;
-                for row in 0..ROWS {
-                    sums[row][part] = V::load(rows[row].add(offset)).mul_add(weight, sums[row][part]);
-                }
-            }
-        }
-        sums
-    }
-
-    #[inline(always)]
-    unsafe fn write<V: Vector, const ROWS: usize, const WIDE: usize>(
-        &self,
-        mut sums: [[V; WIDE]; ROWS],
-        ends: &Ends<ROWS>,
-    ) {
-        for part in 0..WIDE {
-            let column = self.first + part * V::LANES;
-            if !(self.scale.is_null() && self.shift.is_null()) {
-                let scale = if self.scale.is_null() { V::splat(1.0) } else { V::load(self.scale.add(column)) };
-                let shift = if self.shift.is_null() { V::splat(0.0) } else { V::load(self.shift.add(column)) };
-                for row in 0..ROWS {
-                    sums[row][part] = sums[row][part].mul_add(scale, shift);
-                }
-            }
-            if !ends.addends[0].is_null() {
-                for row in 0..ROWS {
-                    sums[row][part] = sums[row][part].add(V::load(ends.addends[row].add(column)));
-                }
-            }
-            if self.relu {
-                for row in 0..ROWS {
-                    sums[row][part] = sums[row][part].max(V::splat(0.0));
-                }
-            }
-        }
-        if self.left >= WIDE * V::LANES {
-            for row in 0..ROWS {
-                for part in 0..WIDE {
-                    sums[row][part].store(ends.outs[row].add(self.first + part * V::LANES), V::LANES);
-                }
-            }
-        } else {
-            // Indexing the sums themselves in a loop that is not unrolled would move them from registers to memory.
-            let spilled = std::hint::black_box(sums);
-            for (row, out) in spilled.iter().zip(ends.outs) {
-                for part in 0..WIDE {
-                    row[part].store(out.add(self.first + part * V::LANES), self.left.saturating_sub(part * V::LANES));
-                }
-            }
-        }
     }
 }

@@ -1,20 +1,21 @@
-//! Winograd's convolution. A block of tiles is transformed, multiplied point by point by the product kernel, and
-//! transformed back, while it is in the cache.
+//! Winograd's convolution. A block of tiles is transformed, multiplied point by point, and transformed back, while it
+//! is in the cache.
 
-use std::array;
+use std::{array, ptr::null};
 
 use fallscope_graph::Taps;
 
 use super::{
-    Job, Scratch,
+    Job,
     map::Finisher,
+    tile::{Ends, Panel},
     walk::{Stencil, Walk},
 };
 use crate::{
     cpu::{Buffer, vector::Vector},
     plan::{
-        Axis, Count, Kernel, OUT, Product, ROLES, Step, WEIGHT, X,
-        winograd::{self, OUTPUTS, POINTS},
+        Axis, Count, OUT, Product, Step, WEIGHT,
+        winograd::{self, FEWEST_CHANNELS, OUTPUTS, POINTS},
     },
 };
 
@@ -24,12 +25,11 @@ const BLOCK: usize = 24;
 const SKEW: usize = 16;
 
 #[inline(always)]
-pub unsafe fn run<V: Vector>(
+pub unsafe fn run<V: Vector, const ROWS: usize>(
     job: &Job<'_>,
     product: Product,
     point_stride: usize,
-    scratch: &mut Scratch,
-    multiply: unsafe fn(&Job<'_>, &mut Scratch),
+    scratch: &mut Buffer,
 ) {
     let (step, (points, outputs)) = (job.step, winograd::tile(job.step));
     let (depth, width) = (product.depth, step.width());
@@ -37,30 +37,18 @@ pub unsafe fn run<V: Vector>(
     let [ins, outs] = [depth, width].map(|channels| channels.next_multiple_of(V::LANES));
     let [in_tile, out_tile] = [ins, outs].map(|channels| points * channels + SKEW);
     let length = BLOCK * (in_tile + out_tile) + ins;
-    if scratch.tiles.len() < length {
-        scratch.tiles = Buffer::zeros(length);
+    if scratch.len() < length {
+        *scratch = Buffer::zeros(length);
     }
-    let zeros = scratch.tiles.start_mut();
+    let zeros = scratch.start_mut();
     zeros.write_bytes(0, ins);
     let (inputs, products) = (zeros.add(ins), zeros.add(ins + BLOCK * in_tile));
 
+    // Where one vector can hold all channels, a copy of each transform for that case has no loop and fixed offsets.
+    let is_single = V::LANES >= FEWEST_CHANNELS[1] && [depth, width] == [V::LANES; 2];
+
     let (tiles, within) = (tiled(step), within_tile(step));
     let (mut stencil, mut finisher) = (Stencil::new(&tiles), Finisher::<V>::new(step, 1));
-    let axis = |length, own: [usize; 3]| {
-        let strides = array::from_fn(|role| own.get(role).copied().unwrap_or(0));
-        Axis { length: Count::fixed(length), strides, reach: None }
-    };
-    let mut inner = Step {
-        kernel: Kernel::Product(product),
-        operands: [None; ROLES],
-        batch: vec![axis(points, [outs, ins, point_stride])],
-        rows: vec![axis(BLOCK, [out_tile, in_tile, 0])],
-        columns: axis(width, [1, 0, 1]),
-        activation: None,
-    };
-    let mut start = [std::ptr::null_mut(); ROLES];
-    (start[OUT], start[X], start[WEIGHT]) = (products, inputs, job.start[WEIGHT]);
-
     let mut reader = Walk::new(&tiles, job.windows, job.start);
     let mut writer = reader.clone();
     // From one line of a tile's outputs to the next, and from one output to the next along it.
@@ -69,25 +57,38 @@ pub unsafe fn run<V: Vector>(
         let count = BLOCK.min(reader.count - first);
         for tile in 0..count {
             stencil.look_at(&reader);
-            let (mut sources, to) = ([zeros; POINTS * POINTS], inputs.add(tile * in_tile));
-            for (tap, source) in sources[..points].iter_mut().enumerate() {
-                *source = stencil.source(&reader, tap, zeros);
-            }
+            let to = inputs.add(tile * in_tile);
             if points == POINTS {
-                transform::<V, 1>(&sources, to, ins);
+                transform::<V, 1>(&sources(&stencil, &reader, zeros), to, ins);
+            } else if is_single {
+                transform::<V, POINTS>(&sources(&stencil, &reader, zeros), to, V::LANES);
             } else {
-                transform::<V, POINTS>(&sources, to, ins);
+                transform::<V, POINTS>(&sources(&stencil, &reader, zeros), to, ins);
             }
             reader.advance();
         }
 
-        inner.rows[0].length = Count::fixed(count);
-        multiply(&Job { step: &inner, windows: job.windows, start }, scratch);
+        for point in 0..points {
+            let (mut weight, mut first) = (job.start[WEIGHT].add(point * point_stride).cast_const(), 0);
+            while first < outs {
+                let panel =
+                    Panel { product, first, left: outs - first, weight, scale: null(), shift: null(), relu: false };
+                // A last block's surplus rows hold earlier tiles, whose products are not read.
+                for top in (0..count).step_by(ROWS) {
+                    let rows = array::from_fn(|row| inputs.add((top + row) * in_tile + point * ins).cast_const());
+                    let outs = array::from_fn(|row| products.add((top + row) * out_tile + point * outs));
+                    panel.compute::<V, ROWS>(&[rows], &Ends { outs, addends: [null(); ROWS] });
+                }
+                (weight, first) = (weight.wrapping_add(product.panel_stride), first + 2 * V::LANES);
+            }
+        }
 
         for tile in 0..count {
             let (from, to) = (products.add(tile * out_tile), (writer.at[OUT], down[OUT], along[OUT]));
             if points == POINTS {
                 transform_back::<V, 1>(from, outs, to, width);
+            } else if is_single {
+                transform_back::<V, POINTS>(from, V::LANES, to, V::LANES);
             } else {
                 transform_back::<V, POINTS>(from, outs, to, width);
             }
@@ -120,6 +121,17 @@ fn within_tile(step: &Step) -> Vec<Axis> {
     tiled.map(|axis| Axis { length: Count::fixed(OUTPUTS), ..*axis }).collect()
 }
 
+/// Where each input of a tile is.
+#[inline(always)]
+fn sources<const LINES: usize>(stencil: &Stencil, tile: &Walk, zeros: *mut f32) -> [[*mut f32; POINTS]; LINES] {
+    assert_eq!(stencil.distances.len(), LINES * POINTS);
+    let mut sources = [[zeros; POINTS]; LINES];
+    for (tap, source) in sources.as_flattened_mut().iter_mut().enumerate() {
+        *source = stencil.source(tile, tap, zeros);
+    }
+    sources
+}
+
 /// `a · factor + b`.
 #[inline(always)]
 fn times<V: Vector>(a: V, factor: f32, b: V) -> V {
@@ -129,13 +141,13 @@ fn times<V: Vector>(a: V, factor: f32, b: V) -> V {
 /// A tile of one line or of six to its points, which lie `channels` apart. That is a whole number of vectors.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "plain indices unroll, and closures would lose the vector instructions")]
-unsafe fn transform<V: Vector, const LINES: usize>(from: &[*mut f32; POINTS * POINTS], to: *mut f32, channels: usize) {
+unsafe fn transform<V: Vector, const LINES: usize>(from: &[[*mut f32; POINTS]; LINES], to: *mut f32, channels: usize) {
     let mut channel = 0;
     while channel < channels {
         let mut lines = [[V::splat(0.0); POINTS]; LINES];
         for line in 0..LINES {
             for own in 0..POINTS {
-                lines[line][own] = V::load(from[line * POINTS + own].add(channel));
+                lines[line][own] = V::load(from[line][own].add(channel));
             }
             lines[line] = forward(lines[line]);
         }
