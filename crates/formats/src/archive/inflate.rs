@@ -2,35 +2,40 @@
 //! that goes back starts from the nearest saved state.
 
 use std::{
-    io,
-    sync::{Arc, Mutex, PoisonError},
+    collections::VecDeque,
+    io::{self, Read},
+    sync::{Arc, Mutex, PoisonError, Weak},
 };
 
-use super::{gzip, inflater::Inflater};
+use sirocco::{Format, inflate};
+
+use super::is_gzip;
 use crate::{Error, Input, Result, Source};
 
 /// Bytes inflated at a time.
 const BLOCK: usize = 128 << 10;
 /// Bytes kept behind the position, so that a short step back costs nothing.
 const HISTORY: usize = 2 << 20;
-/// The most bytes between saved states, of 47 KB each: 19 MB for the 3.4 GB SAFER pickle.
+/// The most bytes between saved states, of 62 KB each: 25 MB for the 3.4 GB SAFER pickle.
 const SPACING: u64 = 8 << 20;
 /// The states saved for a smaller archive, so that going back costs as small a share of it.
 const STATES: u64 = 400;
 
-/// What comes after the deflated data.
+/// What shows that the deflated data is whole.
 #[derive(Clone, Copy)]
 pub enum Ending {
     /// A zip entry: the directory gives the checksum and the length.
     Known { crc: u32, length: u64 },
-    /// A gzip trailer, and perhaps another member.
+    /// The trailer of each gzip member.
     Gzip,
 }
 
 /// A place in the deflated data from which inflating can go on.
 #[derive(Clone)]
 struct Place {
-    state: Inflater,
+    decoder: Box<inflate::Decoder>,
+    /// The latest output, which the data may refer back to.
+    window: Vec<u8>,
     consumed: u64,
     produced: u64,
     crc: crc32fast::Hasher,
@@ -38,8 +43,10 @@ struct Place {
 }
 
 impl Place {
-    fn new(consumed: u64, produced: u64) -> Self {
-        Self { state: Inflater::new(), consumed, produced, crc: crc32fast::Hasher::new(), ended: false }
+    fn new(ending: Ending, consumed: u64, produced: u64) -> Self {
+        let format = if matches!(ending, Ending::Gzip) { Format::Gzip } else { Format::Deflate };
+        let (decoder, crc) = (Box::new(inflate::Decoder::new(format)), crc32fast::Hasher::new());
+        Self { decoder, window: Vec::new(), consumed, produced, crc, ended: false }
     }
 }
 
@@ -51,11 +58,15 @@ pub struct Stream {
     /// Packed bytes between saved states.
     spacing: u64,
     /// The place reached, and the bytes that lead up to it.
-    live: Option<(Place, Vec<u8>)>,
+    live: Option<(Place, VecDeque<u8>)>,
 }
 
 fn damaged(offset: u64) -> Error {
     Error::new("the compressed data is damaged").at(format!("byte {offset}")).remedy("copy or download it again")
+}
+
+fn wrong_checksum() -> Error {
+    Error::new("the checksum of the compressed data is wrong").remedy("copy or download it again")
 }
 
 impl Stream {
@@ -66,30 +77,36 @@ impl Stream {
 
     /// Inflates one more block. Gives the bytes consumed and produced so far, and whether that is all.
     pub fn advance(&mut self) -> Result<(u64, u64, bool)> {
-        let (mut place, mut recent) = self.live.take().unwrap_or_else(|| (Place::new(0, 0), Vec::new()));
-        if recent.len() >= 4 * HISTORY {
-            recent.drain(..recent.len() - HISTORY);
-        }
+        let (mut place, mut recent) =
+            self.live.take().unwrap_or_else(|| (Place::new(self.ending, 0, 0), VecDeque::new()));
+        recent.drain(..recent.len().saturating_sub(HISTORY));
         let mut packed = vec![0; (self.packed.len() - place.consumed).min(BLOCK as u64) as usize];
         self.packed.read_at(place.consumed, &mut packed)?;
         let room = match self.ending {
             Ending::Known { length, .. } => (length - place.produced).saturating_add(1).min(2 * BLOCK as u64) as usize,
             Ending::Gzip => 2 * BLOCK,
         };
-        let old = recent.len();
-        recent.resize(old + room, 0);
-        let step = place.state.step(&packed, &mut recent[old..]);
-        recent.truncate(old + step.produced);
-        place.crc.update(&recent[old..]);
+        let (kept, is_last) = (place.window.len(), place.consumed + packed.len() as u64 == self.packed.len());
+        place.window.resize(kept + room, 0);
+        let step = place.decoder.decompress(&packed, &mut place.window, is_last).map_err(|error| match error {
+            inflate::Error::Truncated => Error::cut_short(self.packed.len()),
+            inflate::Error::ChecksumMismatch => wrong_checksum(),
+            _ => damaged(place.consumed),
+        })?;
+        recent.extend(step.output);
         place.consumed += step.consumed as u64;
-        place.produced += step.produced as u64;
-        let is_too_long = matches!(self.ending, Ending::Known { length, .. } if place.produced > length);
-        if step.is_damaged || is_too_long {
-            return Err(damaged(place.consumed));
-        } else if step.ended {
+        place.produced += step.output.len() as u64;
+        if let Ending::Known { length, .. } = self.ending {
+            place.crc.update(step.output);
+            if place.produced > length {
+                return Err(damaged(place.consumed));
+            }
+        }
+        let (filled, is_done) = (kept + step.output.len(), step.done);
+        let dropped = place.decoder.make_room(&mut place.window);
+        place.window.truncate(filled - dropped);
+        if is_done {
             self.finish(&mut place)?;
-        } else if step.consumed + step.produced == 0 {
-            return Err(Error::cut_short(self.packed.len()));
         }
         let (consumed, produced) = self.saved.last().map_or((0, 0), |last| (last.consumed, last.produced));
         if (place.produced >= produced + SPACING || place.consumed >= consumed + self.spacing) && !place.ended {
@@ -100,19 +117,14 @@ impl Stream {
         Ok(reached)
     }
 
-    /// Checks the checksum, and moves on to the next member of a gzip file.
+    /// Checks a zip entry, or moves on to the next member of a gzip file.
     fn finish(&self, place: &mut Place) -> Result<()> {
-        let (crc, next) = match self.ending {
+        let rest = self.packed.slice(place.consumed, self.packed.len() - place.consumed)?;
+        match self.ending {
             Ending::Known { length, .. } if length != place.produced => return Err(damaged(place.consumed)),
-            Ending::Known { crc, .. } => (crc, None),
-            Ending::Gzip => gzip::trailer(&self.packed, place.consumed)?,
-        };
-        if crc != place.crc.clone().finalize() {
-            return Err(Error::new("the checksum of the compressed data is wrong").remedy("copy or download it again"));
-        }
-        match next {
-            Some(start) => *place = Place::new(start, place.produced),
-            None => place.ended = true,
+            Ending::Known { crc, .. } if crc != place.crc.clone().finalize() => return Err(wrong_checksum()),
+            Ending::Gzip if is_gzip(&rest.head(3)?) => *place = Place::new(self.ending, place.consumed, place.produced),
+            _ => place.ended = true,
         }
         Ok(())
     }
@@ -124,7 +136,7 @@ impl Stream {
             place.produced - recent.len() as u64 <= offset && saved.is_none_or(|saved| saved.produced <= place.produced)
         });
         if !live_serves {
-            self.live = saved.map(|place| (place.clone(), Vec::new()));
+            self.live = saved.map(|place| (place.clone(), VecDeque::new()));
         }
     }
 
@@ -133,10 +145,11 @@ impl Stream {
         loop {
             if let Some((place, recent)) = &self.live {
                 if offset < place.produced {
-                    let ready = &recent[recent.len() - (place.produced - offset) as usize..];
-                    let (filled, rest) = buffer.split_at_mut(ready.len().min(buffer.len()));
-                    filled.copy_from_slice(&ready[..filled.len()]);
-                    (offset, buffer) = (offset + filled.len() as u64, rest);
+                    let ((front, back), start) =
+                        (recent.as_slices(), recent.len() - (place.produced - offset) as usize);
+                    let ready =
+                        front.get(start..).unwrap_or_default().chain(&back[start.saturating_sub(front.len())..]);
+                    offset += io::copy(&mut ready.take(buffer.len() as u64), &mut buffer)?;
                 }
                 // A read of the last byte goes on to the checksum.
                 if buffer.is_empty() && (offset < length || place.ended) {
@@ -151,25 +164,34 @@ impl Stream {
     }
 }
 
-/// The streams of one archive. Only the one last read keeps its buffers, so memory does not grow with their number.
-#[derive(Default)]
-pub struct Streams {
-    all: Vec<Stream>,
-    current: usize,
-}
+/// The streams that were last read, the latest first. Only they keep their buffers, so memory does not grow with the
+/// number of files.
+static LATEST: Mutex<VecDeque<Weak<Mutex<Stream>>>> = Mutex::new(VecDeque::new());
+/// Enough for each thread that opens files, and for the archives around what it reads.
+const KEPT: usize = 8;
 
 /// One stream's inflated bytes.
 pub struct Inflated {
-    streams: Arc<Mutex<Streams>>,
-    index: usize,
+    stream: Arc<Mutex<Stream>>,
     length: u64,
 }
 
 impl Inflated {
-    pub fn new(streams: &Arc<Mutex<Streams>>, stream: Stream, length: u64) -> Self {
-        let all = &mut streams.lock().unwrap_or_else(PoisonError::into_inner).all;
-        all.push(stream);
-        Self { streams: Arc::clone(streams), index: all.len() - 1, length }
+    pub fn new(stream: Stream, length: u64) -> Self {
+        Self { stream: Arc::new(Mutex::new(stream)), length }
+    }
+
+    fn note_use(&self) {
+        let (own, mut latest) = (Arc::downgrade(&self.stream), LATEST.lock().unwrap_or_else(PoisonError::into_inner));
+        latest.retain(|other| !other.ptr_eq(&own));
+        latest.push_front(own);
+        // One that is locked is being read, and will come here again.
+        if latest.len() > KEPT
+            && let Some(oldest) = latest.pop_back().and_then(|oldest| oldest.upgrade())
+            && let Ok(mut oldest) = oldest.try_lock()
+        {
+            oldest.live = None;
+        }
     }
 }
 
@@ -179,11 +201,9 @@ impl Source for Inflated {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let streams = &mut *self.streams.lock().unwrap_or_else(PoisonError::into_inner);
-        if streams.current != self.index {
-            streams.all[std::mem::replace(&mut streams.current, self.index)].live = None;
-        }
-        Ok(streams.all[self.index].read_at(offset, buffer, self.length)?)
+        let read = self.stream.lock().unwrap_or_else(PoisonError::into_inner).read_at(offset, buffer, self.length);
+        self.note_use();
+        Ok(read?)
     }
 }
 
@@ -197,9 +217,9 @@ mod tests {
         let blocks = 5 * SPACING as u32 / 2 / 4096;
         let plain = (0..blocks).map(|block| block.to_le_bytes().repeat(1024)).collect::<Vec<_>>().concat();
         let packed = Input::from_bytes("a", miniz_oxide::deflate::compress_to_vec(&plain, 1));
-        let (length, streams) = (plain.len() as u64, Arc::default());
+        let length = plain.len() as u64;
         let ending = Ending::Known { crc: crc32fast::hash(&plain), length };
-        let twins = [(); 2].map(|()| Inflated::new(&streams, Stream::new(packed.clone(), ending, u64::MAX), length));
+        let twins = [(); 2].map(|()| Inflated::new(Stream::new(packed.clone(), ending, u64::MAX), length));
         let mut buffer = vec![0; 700_000];
         let end = length - buffer.len() as u64;
         for (twin, offset) in
@@ -208,6 +228,19 @@ mod tests {
             twins[twin].read_at(offset, &mut buffer).unwrap();
             assert!(plain[offset as usize..].starts_with(&buffer), "{offset}");
         }
-        assert_eq!(streams.lock().unwrap().all[0].saved.len(), 2);
+        assert_eq!(twins[0].stream.lock().unwrap().saved.len(), 2);
+    }
+
+    #[test]
+    fn only_a_few_of_many_streams_keep_their_buffers() {
+        let packed = Input::from_bytes("a", miniz_oxide::deflate::compress_to_vec(b"abc", 1));
+        let ending = Ending::Known { crc: crc32fast::hash(b"abc"), length: 3 };
+        let all = [(); 3 * KEPT].map(|()| Inflated::new(Stream::new(packed.clone(), ending, 0), 3));
+        for own in all.iter().chain(&all) {
+            let mut bytes = [0; 2];
+            own.read_at(1, &mut bytes).unwrap();
+            assert_eq!(&bytes, b"bc");
+        }
+        assert!(all.iter().filter(|own| own.stream.lock().unwrap().live.is_some()).count() <= KEPT);
     }
 }

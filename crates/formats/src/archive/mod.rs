@@ -2,7 +2,6 @@
 
 mod gzip;
 mod inflate;
-mod inflater;
 mod zip;
 
 pub use gzip::{Gunzip, is_gzip};

@@ -1,9 +1,6 @@
 //! Zip archives, ZIP64 included.
 
-use std::{
-    io::{self, Write},
-    sync::Arc,
-};
+use std::io::{self, Write};
 
 use fallscope_core::limits;
 use rawzip::{CompressionMethod, ZipArchiveWriter, ZipLocator};
@@ -42,7 +39,7 @@ fn list(input: &Input) -> Result<Vec<Entry>> {
     let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
     let located = ZipLocator::new().locate_in_reader(input, &mut buffer, input.len());
     let archive = located.map_err(|(_, error)| damaged(error))?;
-    let (streams, mut entries, mut packed_bytes) = (Arc::default(), Vec::new(), 0);
+    let (mut entries, mut packed_bytes) = (Vec::new(), 0);
     let mut records = archive.entries(&mut buffer);
     while let Some(record) = records.next_entry().map_err(damaged)? {
         let name = String::from_utf8_lossy(record.file_path().as_ref()).replace('\\', "/");
@@ -65,7 +62,7 @@ fn list(input: &Input) -> Result<Vec<Entry>> {
             }
             CompressionMethod::DEFLATE => {
                 let stream = Stream::new(packed, Ending::Known { crc: record.crc32(), length }, input.len());
-                Ok(Input::new(&path, Inflated::new(&streams, stream, length)))
+                Ok(Input::new(&path, Inflated::new(stream, length)))
             }
             method => Err(Error::new(format!("compression method {method} is not supported")).remedy("unzip it first")),
         };

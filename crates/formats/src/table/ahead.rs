@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Read},
+    iter,
     sync::{Arc, Mutex, mpsc},
     thread,
 };
@@ -14,7 +15,7 @@ use super::{
 /// Beyond this, the reader of the rows cannot keep up.
 const MOST_THREADS: usize = 6;
 /// The blocks that each thread may be ahead by.
-const LEAD: usize = 4;
+const LEAD: usize = 3;
 
 type Outcome = io::Result<Option<Block>>;
 
@@ -24,37 +25,41 @@ pub(super) struct Ahead {
     promised: mpsc::Receiver<mpsc::Receiver<Outcome>>,
     /// Blocks whose memory can be used again. Their number bounds the lead.
     spare: mpsc::Sender<Block>,
+    /// Promises the next block, and then makes it in this one's memory.
+    take_turn: Arc<dyn Fn(Block) -> Option<()> + Send + Sync>,
 }
 
 impl Ahead {
-    /// Gives `file` back where there is one core, as in a browser.
-    pub fn start<R: Read + Send + 'static>(file: Cutter<R>, dialect: Dialect) -> Result<Self, Cutter<R>> {
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        if threads == 1 {
-            return Err(file);
-        }
+    /// Starts a thread for each core but the reader's.
+    pub fn start<R: Read + Send + 'static>(file: Cutter<R>, dialect: Dialect) -> Self {
         let ((promises, promised), (spare, spares)) = (mpsc::channel(), mpsc::channel());
-        (0..threads * LEAD).for_each(|_| _ = spare.send(Block::default()));
-        let shared = Arc::new(Mutex::new((file, spares, promises)));
-        for shared in std::iter::repeat_n(shared, threads) {
-            let take_turn = move || {
-                let (keep, promise) = mpsc::sync_channel(1);
-                let (file, spares, promises) = &mut *shared.lock().ok()?;
-                let block = file.next(spares.recv().ok()?);
-                promises.send(promise).ok().map(|()| (block, keep))
-            };
-            thread::spawn(move || {
-                while let Some((block, keep)) = take_turn() {
-                    _ = keep.send(block.map(|block| block.map(|block| block.split(dialect, true))));
-                }
-            });
+        let (file, spares) = (Mutex::new(file), Arc::new(Mutex::new(spares)));
+        let take_turn = Arc::new(move |spare| {
+            let ((keep, promise), mut file) = (mpsc::sync_channel(1), file.lock().ok()?);
+            promises.send(promise).ok()?;
+            let block = file.next(spare);
+            drop(file);
+            keep.send(block.map(|block| block.map(|block| block.split(dialect, true)))).ok()
+        });
+        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS) {
+            (0..LEAD).for_each(|_| _ = spare.send(Block::default()));
+            let (take_turn, spares) = (take_turn.clone(), spares.clone());
+            let next_spare = move || spares.lock().ok()?.recv().ok();
+            // A thread that the system refuses leaves its turns to the others.
+            _ = thread::Builder::new().spawn(move || iter::from_fn(next_spare).try_for_each(&*take_turn));
         }
-        Ok(Self { promised, spare })
+        Self { promised, spare, take_turn }
     }
 
-    /// The next block, in exchange for one that has been read.
+    /// The next block, in exchange for one that has been read. If it is not ready, the reader takes a turn meanwhile.
     pub fn next(&mut self, used: Block) -> Outcome {
-        _ = self.spare.send(used);
-        self.promised.recv().and_then(|promise| promise.recv()).map_err(io::Error::other)?
+        let promise = self.promised.try_recv();
+        if let Ok(Ok(ready)) = promise.as_ref().map(mpsc::Receiver::try_recv) {
+            _ = self.spare.send(used);
+            return ready;
+        }
+        (self.take_turn)(used);
+        let promise = promise.or_else(|_| self.promised.try_recv()).map_err(io::Error::other)?;
+        promise.recv().map_err(io::Error::other)?
     }
 }

@@ -69,28 +69,31 @@ impl Block {
 
     /// Finds the cells and lines in `raw`, and their numbers if they are `numeric`.
     pub fn split(mut self, dialect: Dialect, numeric: bool) -> Self {
-        let Cells { text, starts, floats } = &mut self.cells;
         self.lines.clear();
         if simdutf8::basic::from_utf8(&self.raw).is_err() {
             return self;
         }
         // SAFETY: the bytes were just found to be UTF-8.
-        *text = unsafe { String::from_utf8_unchecked(std::mem::take(&mut self.raw)) };
-        let bytes = text.as_bytes();
-        self.has_quote = memchr::memchr(b'"', bytes).is_some();
-        find_cells(bytes, dialect.delimiter, starts, &mut self.lines);
-        floats.clear();
-        if numeric {
-            plain::parse_all(bytes, starts, dialect.decimal, floats);
-        }
+        self.cells.text = unsafe { String::from_utf8_unchecked(std::mem::take(&mut self.raw)) };
+        self.has_quote = memchr::memchr(b'"', self.bytes()).is_some();
+        scan(&mut self.cells, &mut self.lines, dialect, numeric);
         self
     }
+}
+
+/// Most of a table's time goes here, and much of that to counting bits, which older x86 has no instructions for.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn scan(cells: &mut Cells, lines: &mut Vec<u32>, dialect: Dialect, numeric: bool) {
+    find_cells(cells.text.as_bytes(), dialect.delimiter, &mut cells.starts, lines);
+    cells.floats.resize(if numeric { cells.starts.len() - 1 } else { 0 }, 0.0);
+    plain::parse_all(cells.text.as_bytes(), &cells.starts, dialect.decimal, &mut cells.floats);
 }
 
 /// Fills in [`Cells::starts`] and [`Block::lines`].
 ///
 /// Cells are too short for `memchr`, which pays a call and a mispredicted branch for each. This pays them once for 64
 /// bytes.
+#[inline(always)]
 fn find_cells(bytes: &[u8], delimiter: u8, starts: &mut Vec<u32>, lines: &mut Vec<u32>) {
     starts.clear();
     starts.push(0);

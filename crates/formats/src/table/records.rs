@@ -58,12 +58,11 @@ impl<'a> Records<'a> {
     /// Records whose plain numbers are read with them, on every core if the file is large.
     pub fn of_numbers(input: &Input, dialect: Dialect) -> Self {
         let file = Cutter::new(input.reader());
-        let is_large = !cfg!(target_family = "wasm") && input.len() >= WORTH_THREADS;
-        let supply: Supply = match if is_large { Ahead::start(file, dialect) } else { Err(file) } {
-            Ok(mut ahead) => Box::new(move |used| ahead.next(used)),
-            Err(file) => in_turn(file, dialect, true),
-        };
-        Self::supplied(supply, dialect)
+        if cfg!(target_family = "wasm") || input.len() < WORTH_THREADS {
+            return Self::supplied(in_turn(file, dialect, true), dialect);
+        }
+        let mut ahead = Ahead::start(file, dialect);
+        Self::supplied(Box::new(move |used| ahead.next(used)), dialect)
     }
 
     fn supplied(supply: Supply<'a>, dialect: Dialect) -> Self {

@@ -94,6 +94,10 @@ impl Row {
         !self.plain(0).is_nan()
     }
 
+    pub(super) fn repeats_header(&self) -> bool {
+        self.header.as_ref().is_some_and(|header| header.text() == self.text() && header.cells().eq(self.cells()))
+    }
+
     /// A cell, without the spaces around it.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {

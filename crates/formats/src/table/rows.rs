@@ -10,6 +10,8 @@ pub struct Rows<'a> {
     records: Records<'a>,
     first_line: usize,
     header_width: usize,
+    /// Whether a row that starts with a number may be the header again.
+    header_is_numbered: bool,
     has_begun: bool,
     /// Whether the latest row began with `Total`, which is a spreadsheet's sum if it is the last.
     says_total: bool,
@@ -37,47 +39,51 @@ impl<'a> Rows<'a> {
             records,
             first_line: first.line + usize::from(is_header),
             header_width: if is_header { first.len() } else { usize::MAX },
+            header_is_numbered: is_header && matches!(first.number(0), Ok(Some(_))),
             has_begun: false,
             says_total: false,
         }
     }
 
     /// The next row, or `None` at the end of the file.
-    #[inline]
+    #[inline(always)]
     pub fn next_row(&mut self) -> Result<Option<&Row>, TableError> {
         while let Some(is_utf8) = self.records.advance()? {
             let row = &self.records.row;
-            let repeats_header =
-                row.header.as_ref().is_some_and(|header| header.text() == row.text() && header.cells().eq(row.cells()));
-            if self.has_begun && row.starts_with_number() && row.len() <= self.header_width && !repeats_header {
+            let is_usual = self.has_begun && row.starts_with_number() && row.len() <= self.header_width;
+            if is_usual && !(self.header_is_numbered && row.repeats_header()) {
                 self.says_total = false;
-                return Ok(Some(&self.records.row));
-            }
-            if row.line < self.first_line || row.is_filler() {
+            } else if !self.keeps(is_utf8)? {
                 continue;
-            }
-            if !is_utf8 {
-                return Err(row.error("the text is not UTF-8; save the file as UTF-8"));
-            }
-            if repeats_header {
-                continue;
-            }
-            let is_first = !std::mem::replace(&mut self.has_begun, true);
-            if is_first && row.header.is_some() && row.width() > 1 && row.cells().all(is_unit) {
-                continue;
-            }
-            if row.len() > self.header_width && row.width() > self.header_width {
-                let (cells, columns) = (row.width(), self.header_width);
-                let remedy = "put quotes around a cell that holds the delimiter";
-                return Err(row.error(format!("the row has {cells} cells and the header {columns}; {remedy}")));
-            }
-            let follows_total = std::mem::replace(&mut self.says_total, row.cell(0).eq_ignore_ascii_case("total"));
-            if self.says_total && !follows_total && !is_first && !self.records.has_more()? {
-                break;
             }
             return Ok(Some(&self.records.row));
         }
         Ok(None)
+    }
+
+    /// Whether the latest record is one of the rows.
+    fn keeps(&mut self, is_utf8: bool) -> Result<bool, TableError> {
+        let row = &self.records.row;
+        if row.line < self.first_line || row.is_filler() {
+            return Ok(false);
+        }
+        if !is_utf8 {
+            return Err(row.error("the text is not UTF-8; save the file as UTF-8"));
+        }
+        if row.repeats_header() {
+            return Ok(false);
+        }
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if is_first && row.header.is_some() && row.width() > 1 && row.cells().all(is_unit) {
+            return Ok(false);
+        }
+        if row.len() > self.header_width && row.width() > self.header_width {
+            let (cells, columns) = (row.width(), self.header_width);
+            let remedy = "put quotes around a cell that holds the delimiter";
+            return Err(row.error(format!("the row has {cells} cells and the header {columns}; {remedy}")));
+        }
+        let follows_total = std::mem::replace(&mut self.says_total, row.cell(0).eq_ignore_ascii_case("total"));
+        Ok(!self.says_total || follows_total || is_first || self.records.has_more()?)
     }
 }
 

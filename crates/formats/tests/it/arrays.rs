@@ -67,6 +67,21 @@ fn a_gzip_file_is_all_of_its_members() {
 }
 
 #[test]
+fn a_gzip_file_that_is_cut_short_or_changed_is_refused() {
+    let fault = |bytes: &[u8]| {
+        let mut gunzip = archive::Gunzip::new(&Input::from_bytes("a.gz", bytes)).unwrap();
+        std::iter::repeat_with(|| gunzip.advance().transpose()).flatten().next().unwrap().unwrap_err().cause
+    };
+    let mut bytes = open("members.txt.gz").bytes().unwrap();
+    for length in [5, 12, bytes.len() - 9, bytes.len() - 1] {
+        assert!(fault(&bytes[..length]).contains("cut short"), "{length}");
+    }
+    // The trailer is the checksum and the length, in four bytes each.
+    *bytes.iter_mut().nth_back(7).unwrap() ^= 1;
+    assert!(fault(&bytes).contains("checksum"));
+}
+
+#[test]
 fn a_changed_byte_in_a_deflated_entry_is_noticed() {
     let mut bytes = open("dtypes.npz").bytes().unwrap();
     bytes[150] ^= 1;

@@ -1,5 +1,6 @@
 //! Opens whatever the user gives, works out what each file is, and loads recordings on demand.
 
+mod ahead;
 mod dataset;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
@@ -8,6 +9,7 @@ mod flags;
 mod frames;
 mod listing;
 mod maps;
+mod queue;
 mod recognise;
 mod summary;
 
@@ -72,14 +74,18 @@ pub struct Library {
     listing: Listing,
 }
 
+/// The result of opening something with a progress callback that never waits.
+fn at_once<T>(opening: impl Future<Output = T>) -> T {
+    match pin!(opening).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result,
+        Poll::Pending => unreachable!("only the progress callback can wait"),
+    }
+}
+
 impl Library {
     /// Opens files, the files of folders, and archives.
     pub fn open(inputs: Vec<Input>, hints: Hints) -> Self {
-        let opening = pin!(Self::open_with(inputs, hints, async |_| ControlFlow::Continue(())));
-        match opening.poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(Some(library)) => library,
-            _ => unreachable!("only the progress callback can wait or cancel"),
-        }
+        at_once(Self::open_with(inputs, hints, async |_| ControlFlow::Continue(()))).expect("nothing cancels")
     }
 
     /// Opens with a call to `report` before each file and every 32 MiB of a long one. `None` if that says to stop.
@@ -88,7 +94,7 @@ impl Library {
         hints: Hints,
         report: impl AsyncFnMut(Progress) -> ControlFlow<()>,
     ) -> Option<Self> {
-        let mut opened = frames::gather(recognise::read_all(inputs, report).await?);
+        let mut opened = frames::gather(queue::read_all(inputs, report).await?);
         dataset::gather(&mut opened);
         Some(Self { listing: Listing::new(&opened, &hints), opened, hints })
     }

@@ -14,12 +14,8 @@ use fallscope_formats::{
     shape_text, torch,
 };
 
-use super::Progress;
-
 /// Bytes of a long file between two reports of progress.
 const STEP: u64 = 32 << 20;
-/// Archives within archives.
-const DEPTH: usize = 4;
 
 /// Files that the library keeps for others to read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,54 +63,12 @@ impl Opened {
     }
 }
 
-#[allow(clippy::large_enum_variant, reason = "only one exists at a time")]
-enum Outcome {
+/// What came of reading one input.
+#[allow(clippy::large_enum_variant, reason = "nearly every input is read")]
+pub(super) enum Outcome {
     Read(Content),
     Unpacked(Vec<Result<Input>>),
     Cancelled,
-}
-
-/// Reads every input, and everything in every archive. `None` if `report` says to stop.
-pub(super) async fn read_all(
-    inputs: Vec<Input>,
-    mut report: impl AsyncFnMut(Progress) -> ControlFlow<()>,
-) -> Option<Vec<Opened>> {
-    let total: u64 = inputs.iter().map(Input::len).sum();
-    // Each input's weight is its share of the bytes that the user gave, so that the total never changes.
-    let mut queue: Vec<_> = inputs.into_iter().rev().map(|input| (input.len() as f64, 0, Ok(input))).collect();
-    let (mut done, mut opened) = (0.0, Vec::new());
-    while let Some((weight, depth, input)) = queue.pop() {
-        let input: Input = match input {
-            Ok(input) => input,
-            Err(error) => {
-                opened.push(Opened::failed(error));
-                continue;
-            }
-        };
-        let mut at = async |position: u64| {
-            let done = (done + weight * position as f64 / input.len().max(1) as f64) as u64;
-            report(Progress { path: input.path.clone(), done, total }).await
-        };
-        at(0).await.continue_value()?;
-        let content = match read(&input, &mut at).await {
-            Ok(Outcome::Cancelled) => return None,
-            Ok(Outcome::Unpacked(_)) if depth == DEPTH => {
-                Err(Error::new(format!("archives are nested more than {DEPTH} deep")).remedy("unpack them first"))
-            }
-            Ok(Outcome::Unpacked(inner)) => {
-                let length = |input: &Result<Input>| input.as_ref().map_or(0.0, |input| input.len() as f64);
-                let share = weight / inner.iter().map(length).sum::<f64>().max(1.0);
-                queue.extend(inner.into_iter().rev().map(|input| (share * length(&input), depth + 1, input)));
-                continue;
-            }
-            Ok(Outcome::Read(content)) => Ok(content),
-            Err(error) => Err(error),
-        };
-        done += weight;
-        let content = content.unwrap_or_else(|error| Content::Failed(error.in_file(&input.path)));
-        opened.push(Opened::new(&input.path.clone(), vec![input], content));
-    }
-    Some(opened)
 }
 
 /// Whether a path in a folder or archive is one that systems hide.
@@ -134,7 +88,8 @@ fn is_paperwork(input: &Input) -> bool {
         || input.path.contains("__MACOSX/")
 }
 
-async fn read(input: &Input, at: &mut impl AsyncFnMut(u64) -> ControlFlow<()>) -> Result<Outcome> {
+/// Reads one input. `at` is told of the position in a long one, and cancels by breaking.
+pub(super) async fn read(input: &Input, at: &mut impl AsyncFnMut(u64) -> ControlFlow<()>) -> Result<Outcome> {
     if input.in_folder && is_paperwork(input) {
         return Ok(Outcome::Read(Content::Skipped));
     }

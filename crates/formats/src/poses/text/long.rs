@@ -49,15 +49,13 @@ struct Joints {
 }
 
 impl Joints {
-    /// The joint that a row's `column` stands for.
+    /// The joint that a row's `column` stands for, if that is the number of one that has been seen.
     #[inline(always)]
-    fn index(&mut self, row: &Row, column: usize) -> Result<usize> {
-        match row.digits(column) {
-            Some(index) if self.seen.get(index as usize) == Some(&true) => Ok(index as usize),
-            _ => self.look_up(row, column),
-        }
+    fn numbered(&self, row: &Row, column: usize) -> Option<usize> {
+        row.digits(column).map(|index| index as usize).filter(|&index| self.seen.get(index) == Some(&true))
     }
 
+    /// The same for any cell.
     fn look_up(&mut self, row: &Row, column: usize) -> Result<usize> {
         let cell = row.cell(column);
         let index = if let Some(next) = self.next_named(cell) {
@@ -110,11 +108,11 @@ pub fn read(input: &Input, preview: &Preview) -> Reading {
     };
     while let Some(row) = rows.next_row()? {
         let place = sheet.place(row)?;
-        let is_blank = |column| row.digits(column).is_none() && row.cell(column).is_empty();
-        if is_blank(header.joint) && is_blank(header.channels[0]) {
-            continue;
-        }
-        let joint = joints.index(row, header.joint)?;
+        let joint = match joints.numbered(row, header.joint) {
+            Some(joint) => joint,
+            None if row.cell(header.joint).is_empty() && row.cell(header.channels[0]).is_empty() => continue,
+            None => joints.look_up(row, header.joint)?,
+        };
         row.floats(&header.channels, &mut values)?;
         check_density(poses, joints.seen.len())?;
         if place.recording >= grids.len() {

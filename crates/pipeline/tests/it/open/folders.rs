@@ -79,6 +79,15 @@ fn frames_of_several_videos_in_one_folder_are_several_recordings() {
     assert_eq!(library.recordings().iter().map(|r| (&*r.name, r.frames)).collect::<Vec<_>>(), [("a", 5), ("b", 2)]);
 }
 
+#[test]
+fn many_files_keep_their_order_and_their_own_errors_whichever_core_reads_them() {
+    let bytes = |index: usize| if index % 7 == 3 { Vec::new() } else { fixture_bytes("mmpose.json") };
+    let library = open_folder((0..60).map(|index| (format!("all/clip {index} of all.json"), bytes(index))));
+    let found: Vec<_> = library.files().iter().map(|file| (file.path.clone(), file.errors.len())).collect();
+    let expected = (0..60).map(|index| (format!("all/clip {index} of all.json"), usize::from(index % 7 == 3)));
+    assert_eq!(found, Vec::from_iter(expected));
+}
+
 /// A pickle of many copies of one long recording, which exists only as it is read.
 struct Repeated {
     parts: [Vec<u8>; 3],
