@@ -190,18 +190,13 @@ impl Predictor {
         }
     }
 
-    /// The network's logits for each whole window of a recording, by the benchmark's preprocessing: what the reference's
-    /// outputs and other runtimes are compared with. The first result is the number of windows.
-    pub async fn logits(&self, recording: &Recording, features: Option<&Input>) -> Result<(usize, Vec<f32>), Error> {
-        self.raw(&self.logits_program().await?, recording, features).await
-    }
-
     /// The network up to its logits, for [`Self::raw`].
     pub async fn logits_program(&self) -> Result<Program, Error> {
         Ok(self.engine.compile(&self.card().graph(Form::Sliding).with_output(LOGITS), self.model.weights()).await?)
     }
 
-    /// As [`Self::logits`] with the compilation done, which is what benchmarks time.
+    /// The number of whole windows in a recording and the program's output for each, by the benchmark's preprocessing:
+    /// what is timed, and compared with the reference and other runtimes.
     pub async fn raw(
         &self,
         program: &Program,

@@ -17,7 +17,8 @@ fn classifier(engine: &Engine, folder: &str, windows: usize) {
     let (predictor, mut recording) = (predictor(engine, folder), golden::recording(folder));
     recording.frames = predictor.card().span() + windows - 1;
     let features = golden::file(&format!("{folder}/features.npy"));
-    let (_, mut logits) = block_on(predictor.logits(&recording, features.as_ref())).unwrap();
+    let program = block_on(predictor.logits_program()).unwrap();
+    let (_, mut logits) = block_on(predictor.raw(&program, &recording, features.as_ref())).unwrap();
     let mut expected = golden::array(folder, "logits").unwrap();
     if folder == "cnn1d_segment" {
         expected = expected.permuted(&[0, 2, 1]);
