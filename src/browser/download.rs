@@ -1,10 +1,12 @@
 //! Saves what the page made as a file.
 
+use std::time::Duration;
+
 use gloo::{
     file::{Blob, ObjectUrl},
-    timers::callback::Timeout,
     utils::document,
 };
+use leptos::prelude::set_timeout;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::HtmlAnchorElement;
 
@@ -16,6 +18,6 @@ pub fn save(name: &str, contents: impl Into<Blob>) -> Result<(), JsValue> {
     link.set_download(name);
     link.click();
     // The browser reads the address some time after the click.
-    Timeout::new(60_000, move || drop(url)).forget();
+    set_timeout(move || drop(url), Duration::from_secs(60));
     Ok(())
 }

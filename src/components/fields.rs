@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use leptos::prelude::*;
 
-use super::widgets::select;
+use super::{passing::passing, widgets::select};
 use crate::{messages::Choices, state::use_app};
 
 type Write = dyn Fn(&mut Choices, &str) -> Result<(), String> + Send + Sync;
@@ -28,7 +28,7 @@ impl Field {
 
     fn bound(self, control: impl FnOnce(String, Signal<String>, Box<dyn Fn(String)>) -> AnyView) -> AnyView {
         let (Self { name, read, write }, app, problem) = (self, use_app(), RwSignal::new(None));
-        let value = Memo::new(move |_| read(&app.choices.read()));
+        let value = Memo::new(move |_| passing(read(&app.choices.read())));
         let enter = move |text: String| {
             let mut changed = app.choices.get_untracked();
             problem.set(write(&mut changed, text.trim()).map(|()| app.choose(|choices| *choices = changed)).err());

@@ -10,6 +10,7 @@ mod lesson;
 mod menus;
 mod notices;
 mod now;
+mod passing;
 mod picture;
 mod recordings;
 mod results;

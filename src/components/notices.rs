@@ -3,7 +3,10 @@
 use fallscope_score::Remedy;
 use leptos::prelude::*;
 
-use super::widgets::{button, icon_button, icons};
+use super::{
+    passing::passing,
+    widgets::{button, icon_button, icons},
+};
 use crate::{
     messages::{Command, Export, Outcome, PoseFormat},
     state::use_app,
@@ -14,8 +17,8 @@ use crate::{
 pub fn Status() -> AnyView {
     let app = use_app();
     let working = Memo::new(move |_| app.progress.with(Option::is_some));
-    let share = move || app.progress.with(|progress| progress.as_ref()?.share);
-    let doing = move || app.progress.get().map(|progress| progress.doing);
+    let share = move || passing(app.progress.with(|progress| progress.as_ref()?.share));
+    let doing = move || passing(app.progress.get().map(|progress| progress.doing));
     let content = move || match working.get() {
         true => view! {
             <progress aria-label="Progress" value=share></progress>

@@ -6,7 +6,10 @@ use fallscope_core::vocabulary::is_fall;
 use fallscope_report::class_colour;
 use leptos::prelude::*;
 
-use super::widgets::{bar, class_name, hint};
+use super::{
+    passing::passing,
+    widgets::{bar, class_name, hint},
+};
 use crate::{
     messages::{Chances, LaneKind, Scene},
     state::use_app,
@@ -75,14 +78,14 @@ pub fn Now(
         Some(classes)
     });
     let class_bar = move |(class, name): (usize, String)| {
-        let chance = Signal::derive(move || row.read().get(class).copied().unwrap_or(0.0));
+        let chance = Signal::derive(move || passing(row.read().get(class).copied().unwrap_or(0.0)));
         let figure = Signal::derive(move || format!("{:.0} %", chance.get() * 100.0));
         let colour = class_colour(&name).to_string();
         if is_fall(&name) {
             return bar(name.into_any(), colour, chance, figure);
         }
         let own = StoredValue::new(name.clone());
-        let is_traced = move || app.traced.read().as_ref() == Some(&*own.read_value());
+        let is_traced = move || passing(app.traced.read().as_ref() == Some(&*own.read_value()));
         let toggle = move |_| app.traced.set((!untrack(is_traced)).then(|| own.get_value()));
         let name = view! {
             <button title="Draw its curve on the timeline" aria-pressed=move || is_traced().to_string() on:click=toggle>{name}</button>

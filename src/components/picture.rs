@@ -6,6 +6,7 @@ use leptos::{html::Canvas, prelude::*};
 use wasm_bindgen::{JsCast, prelude::Closure};
 use web_sys::{Element, MouseEvent, ResizeObserver};
 
+use super::passing::passing;
 use crate::{draw::canvas, state::use_app};
 
 /// Changes with the colour scheme.
@@ -68,7 +69,7 @@ fn painted(size: RwSignal<[f32; 2]>, draw: Box<dyn Fn([f32; 2]) -> Figure>) -> A
         Some(())
     });
     Effect::new(move || {
-        theme.track();
+        passing(theme).track();
         if let Some(canvas) = node.get().filter(|_| size.get().iter().all(|&side| side >= 1.0)) {
             let figure = draw(size.get());
             let fit = f64::from(size.get()[0] / figure.width.max(1.0));

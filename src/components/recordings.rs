@@ -5,7 +5,10 @@ use fallscope_score::words::counted;
 use leptos::{html::Div, prelude::*};
 use web_sys::KeyboardEvent;
 
-use super::widgets::{plain, select};
+use super::{
+    passing::passing,
+    widgets::{plain, select},
+};
 use crate::{
     messages::RecordingRow,
     samples::{Sample, Shelf},
@@ -122,7 +125,7 @@ fn other_samples() -> AnyView {
     let app = use_app();
     let entry = move |sample: &'static Sample| {
         view! {
-            <button aria-current=move || (app.sample.get() == Some(sample)).then_some("true") title=sample.about on:click=move |_| app.open_sample(sample)>
+            <button aria-current=move || passing(app.sample.get() == Some(sample)).then_some("true") title=sample.about on:click=move |_| app.open_sample(sample)>
                 {sample.title}
             </button>
         }
@@ -145,7 +148,7 @@ fn row(
             id=format!("recording-{position}")
             aria-posinset=position + 1
             aria-setsize=count
-            aria-selected=move || (current.get() == Some(position)).to_string()
+            aria-selected=move || passing(current.get() == Some(position)).to_string()
             style:top=format!("{}px", position * ROW)
             on:click=move |_| open(position)
         >

@@ -4,6 +4,7 @@ use fallscope_report::class_colour;
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
+use super::passing::passing;
 use crate::{browser::files, messages::Opening, state::use_app};
 
 /// Outlines on a grid of 16.
@@ -87,11 +88,11 @@ pub fn select(
     let option = move |(own, text): (String, String)| {
         let is_chosen = {
             let own = own.clone();
-            move || value.get() == own
+            move || passing(value.get()) == own
         };
         view! { <option value=own prop:selected=is_chosen>{text}</option> }
     };
-    let options = Memo::new(move |_| options.get());
+    let options = Memo::new(move |_| passing(options.get()));
     view! {
         <select aria-label=name on:change=move |event| choose(event_target_value(&event))>
             {move || options.get().into_iter().map(option).collect_view()}

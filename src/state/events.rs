@@ -1,6 +1,6 @@
 //! What each message from the worker changes.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use fallscope_pipeline::predict::bundled;
 use fallscope_report::Figure;
@@ -116,7 +116,7 @@ impl App {
         self.progress.set(None);
         self.done.set(number);
         // After the views have caught up, so that `idle` means that the results show.
-        gloo::timers::callback::Timeout::new(0, move || self.mark_body()).forget();
+        set_timeout(move || self.mark_body(), Duration::ZERO);
     }
 
     /// Saves a figure as SVG, or else as PNG.

@@ -66,9 +66,9 @@ test("rounds of opening, running and closing leave memory flat", async ({ app, p
   };
   const [before, after] = [await repeat(5), await repeat(rounds)];
   console.log(`module in the page, in the worker, heap, nodes, listeners: ${before} before, and ${after} after`);
-  // One round's poses alone are 400 KB. The heap still grows with what the browser compiles, and Leptos
-  // keeps a stub of each dropped view among its signals' subscribers.
-  const allowed = [1e6 + 5000 * rounds, 2e6, 2e6, 0, 0];
+  // One round's poses alone are 400 KB. The worker's allocator takes a few rounds' worth to settle, and the heap holds
+  // what the browser compiles.
+  const allowed = [2 ** 17, 2e6, 1e6, 0, 0];
   for (const [index, most] of allowed.entries()) expect(after[index] - before[index]).toBeLessThanOrEqual(most);
 });
 
