@@ -1,6 +1,7 @@
 //! What the page needs from the browser, apart from markup.
 
 pub mod assets;
+pub mod buffers;
 pub mod connection;
 pub mod download;
 pub mod estimator;

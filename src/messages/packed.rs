@@ -31,6 +31,13 @@ impl Floats {
         Self(values.into())
     }
 
+    /// The numbers in the module's memory, and no longer outside it.
+    pub fn into_vec(self) -> Vec<f32> {
+        let values = self.0.to_vec();
+        crate::browser::buffers::free(&self.0.buffer());
+        values
+    }
+
     /// Those of these rows that there are.
     pub fn rows(&self, rows: Range<usize>, width: usize) -> Vec<f32> {
         let [start, end] = [rows.start, rows.end].map(|row| row.saturating_mul(width) as u32);

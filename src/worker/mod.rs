@@ -116,7 +116,7 @@ fn handle(command: Command) {
         Command::Explain(frame) => queue(Job::Explain(frame)),
         Command::Capture(step) => queue(Job::Capture(step)),
         Command::Measure(request) => queue(Job::Measure(request)),
-        Command::Help(header, values) => pool::help(header.to_vec(), &values),
+        Command::Help(header, values) => pool::help(header.to_vec(), values),
         Command::Weights(file) => {
             session(|session| session.weights.push(file));
             queue(Job::Resume);

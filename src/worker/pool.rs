@@ -71,8 +71,8 @@ pub fn fix_threads(threads: Option<usize>) {
 }
 
 /// Does an errand of the worker that started this one. One without a header only asks whether it is there.
-pub fn help(header: Vec<u8>, values: &Floats) {
-    let packed = Packed { header, values: values.0.to_vec() };
+pub fn help(header: Vec<u8>, values: Floats) {
+    let packed = Packed { header, values: values.into_vec() };
     // SAFETY: only `Pool::send`, in the same module, sends errands, each packed with this helper's own `Held`.
     let run = |helper: &mut Helper| unsafe { helper.run(&packed) };
     let outputs = if packed.header.is_empty() { Vec::new() } else { HELPER.with_borrow_mut(run) };
@@ -98,7 +98,7 @@ fn receive(helper: usize, event: Event) {
     STATE.with_borrow_mut(|state| {
         let Some(member) = state.members.get_mut(helper) else { return };
         if mem::replace(&mut member.has_started, true) {
-            member.owed.take().map(|reply| reply.send(outputs.0.to_vec()));
+            member.owed.take().map(|reply| reply.send(outputs.into_vec()));
         }
         state.answer();
     });

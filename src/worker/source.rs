@@ -1,67 +1,56 @@
 //! The browser's files as the readers' inputs. They are read in slices, so their size takes no memory.
 
-use std::{cell::RefCell, io};
+use std::{
+    cell::RefCell,
+    io::{self, Write},
+    mem,
+};
 
 use fallscope_pipeline::open::{Input, Source};
 use js_sys::Uint8Array;
-use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync};
 
-use crate::{browser::describe, messages::PageFile};
+use crate::{
+    browser::{buffers::free, describe},
+    messages::PageFile,
+};
 
-/// Each read is a round trip to another process, so short ones fetch this many bytes ahead.
-const AHEAD: u64 = 128 << 10;
-/// Long reads go in pieces of this many bytes, as each piece is briefly in memory twice.
-const PIECE: usize = 4 << 20;
-/// The bytes read between two collections that are asked for, and the size of the buffer that asks.
-const BETWEEN_COLLECTIONS: usize = 16 << 20;
-const BALLAST: u32 = 128 << 20;
+/// Each read is a round trip to another process, so it fetches at least this many bytes, and twice as many as the one
+/// before if it goes on from there.
+const LEAST: usize = 64 << 10;
+/// The most bytes of a read, which are briefly in memory more than once.
+const MOST: usize = 4 << 20;
+
+/// The bytes that the last read fetched.
+#[derive(Default)]
+struct Fetched {
+    file: Option<Blob>,
+    start: u64,
+    bytes: Vec<u8>,
+}
 
 thread_local! {
-    /// The bytes that the last short read fetched, with their file and offset.
-    static FETCHED: RefCell<Option<(Blob, u64, Vec<u8>)>> = RefCell::default();
-    /// The bytes read since the last ballast was made, and that ballast.
-    static UNCOLLECTED: RefCell<(usize, Option<Ballast>)> = RefCell::default();
-}
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_name = ArrayBuffer)]
-    type Ballast;
-
-    #[wasm_bindgen(constructor, catch, js_class = "ArrayBuffer")]
-    fn new(bytes: u32) -> Result<Ballast, JsValue>;
-}
-
-/// Chromium keeps the memory of each read until its next full collection, which fast reading outruns by hundreds of
-/// megabytes. A large buffer brings that collection on, and takes no memory itself as long as nothing is written to it.
-fn note_read(bytes: usize) {
-    UNCOLLECTED.with_borrow_mut(|uncollected| {
-        uncollected.0 += bytes;
-        if uncollected.0 >= BETWEEN_COLLECTIONS {
-            *uncollected = (0, Ballast::new(BALLAST).ok());
-        }
-    });
+    static FETCHED: RefCell<Fetched> = RefCell::default();
 }
 
 struct BrowserFile(Blob);
 
 impl BrowserFile {
-    fn fetch(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let (start, end) = (offset as f64, (offset + buffer.len() as u64) as f64);
-        let bytes = self
+    fn fetch(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        let (start, end) = (offset as f64, (offset + bytes.len() as u64) as f64);
+        let buffer = self
             .0
             .slice_with_f64_and_f64(start, end)
-            .and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
-        let moved =
-            |thrown| io::Error::other(format!("it may have changed since it was opened ({})", describe(thrown)));
-        let bytes = Uint8Array::new(&bytes.map_err(moved)?.into());
-        if bytes.length() as usize != buffer.len() {
+            .and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice))
+            .map_err(|thrown| {
+                io::Error::other(format!("it may have changed since it was opened ({})", describe(thrown)))
+            })?;
+        if buffer.byte_length() as usize != bytes.len() {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        bytes.copy_to(buffer);
-        note_read(buffer.len());
+        Uint8Array::new(&buffer).copy_to(bytes);
+        free(&buffer);
         Ok(())
     }
 }
@@ -71,26 +60,24 @@ impl Source for BrowserFile {
         self.0.size() as u64
     }
 
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        if buffer.len() as u64 >= AHEAD {
-            let mut pieces = buffer.chunks_mut(PIECE).zip((offset..).step_by(PIECE));
-            return pieces.try_for_each(|(piece, offset)| self.fetch(offset, piece));
-        }
-        let end = offset + buffer.len() as u64;
-        let covers = |(file, start, bytes): &(Blob, u64, Vec<u8>)| {
-            *file == self.0 && *start <= offset && end <= start + bytes.len() as u64
-        };
-        let (file, start, bytes) = match FETCHED.take().filter(covers) {
-            Some(fetched) => fetched,
-            None => {
-                let mut bytes = vec![0; AHEAD.min(self.len() - offset) as usize];
+    fn read_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
+        FETCHED.with_borrow_mut(|fetched| {
+            while !buffer.is_empty() {
+                let within = offset.checked_sub(fetched.start).filter(|_| fetched.file.as_ref() == Some(&self.0));
+                let length = fetched.bytes.len() as u64;
+                if let Some(within) = within.filter(|&within| within < length) {
+                    offset += buffer.write(&fetched.bytes[within as usize..])? as u64;
+                    continue;
+                }
+                let ahead = if within == Some(length) { 2 * fetched.bytes.len() } else { 0 };
+                let wanted = buffer.len().max(ahead).clamp(LEAST, MOST) as u64;
+                let mut bytes = mem::take(fetched).bytes;
+                bytes.resize(wanted.min(self.len() - offset) as usize, 0);
                 self.fetch(offset, &mut bytes)?;
-                (self.0.clone(), offset, bytes)
+                *fetched = Fetched { file: Some(self.0.clone()), start: offset, bytes };
             }
-        };
-        buffer.copy_from_slice(&bytes[(offset - start) as usize..(end - start) as usize]);
-        FETCHED.set(Some((file, start, bytes)));
-        Ok(())
+            Ok(())
+        })
     }
 }
 
