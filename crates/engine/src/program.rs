@@ -4,7 +4,7 @@ use std::{
     ops::Range,
     sync::{
         Arc, Mutex,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicU64, AtomicUsize, Ordering},
     },
 };
 
@@ -39,8 +39,12 @@ pub(crate) struct Prepared {
     variant: Variant,
     on_gpu: bool,
     pub plan: Plan,
-    /// The most windows in a pass.
+    /// The windows in a full pass.
     pub capacity: usize,
+    /// How many full passes may be joined into one.
+    pub most_joined: usize,
+    /// How many full passes the GPU gets through in a chunk, as far as is known.
+    pub gpu_rounds: AtomicUsize,
     /// The plan's shaders and buffers, from its first pass on the GPU.
     pub resident: Mutex<Option<gpu::Resident>>,
 }
@@ -99,7 +103,16 @@ impl Program {
                 let capacity = gpu.map_or_else(|| cpu.capacity(&plan), |gpu| gpu.capacity(&plan));
                 static MADE: AtomicU64 = AtomicU64::new(0);
                 let id = MADE.fetch_add(1, Ordering::Relaxed);
-                Arc::new(Prepared { id, variant, on_gpu: gpu.is_some(), plan, capacity, resident: Mutex::default() })
+                Arc::new(Prepared {
+                    id,
+                    variant,
+                    on_gpu: gpu.is_some(),
+                    most_joined: gpu.map_or(1, |gpu| gpu.most_joined(&plan, capacity)),
+                    gpu_rounds: AtomicUsize::new(1),
+                    plan,
+                    capacity,
+                    resident: Mutex::default(),
+                })
             }
         };
         if plans.len() == KEPT_PLANS {

@@ -57,6 +57,9 @@ impl<'a> Run<'a> {
             // Runs that go on at the same time share the threads.
             let free = engine.cpu.threads.saturating_sub(engine.busy.load(Ordering::Relaxed)).max(1);
             let threads = if gpu.is_some() { 1 } else { free };
+            if gpu.is_some() {
+                self.rounds = long.gpu_rounds.load(Ordering::Relaxed);
+            }
             let passes = self.passes(feeds, gpu, &long, threads + helpers)?;
             let start = Instant::now();
             let outputs = match gpu {
@@ -70,6 +73,10 @@ impl<'a> Run<'a> {
                     let most = self.rounds * CHUNK_VALUES / outputs.len();
                     self.rounds = ((self.rounds as f64 * growth) as usize).min(most).max(1);
                     self.left.start += outputs.len() / self.program.output_length();
+                    // A run's last chunk may be short, and so says nothing of the pace.
+                    if !self.left.is_empty() || growth < 1.0 {
+                        long.gpu_rounds.store(self.rounds, Ordering::Relaxed);
+                    }
                     let work = passes.iter().map(|pass| pass.prepared.plan.work(pass.computed())).sum::<u64>();
                     self.multiply_adds += work;
                     self.program.spent.fetch_add(work, Ordering::Relaxed);
@@ -134,10 +141,12 @@ impl<'a> Run<'a> {
     ) -> Result<Vec<Pass>, Error> {
         let count = threads.saturating_mul(self.rounds);
         if long.plan.granule == 1 {
-            let passes = self.left.len().div_ceil(long.capacity).next_multiple_of(threads);
+            let joined = self.rounds.min(long.most_joined);
+            let most = joined * long.capacity;
+            let passes = self.left.len().div_ceil(most).next_multiple_of(threads);
             let fewest = THREAD_WORK.div_ceil(long.plan.work_per_window()) as usize;
-            let size = self.left.len().div_ceil(passes).max(fewest).min(long.capacity);
-            return Ok(cut(long, self.left.clone(), size).take(count).collect());
+            let size = self.left.len().div_ceil(passes).max(fewest).min(most);
+            return Ok(cut(long, self.left.clone(), size).take(count / joined).collect());
         }
         let mut passes = Vec::new();
         for pass in cut(long, self.left.clone(), long.capacity).take(count) {

@@ -1,5 +1,6 @@
 //! Runs plans on a wgpu device.
 
+mod blocks;
 mod parameters;
 mod resident;
 mod source;
@@ -14,6 +15,7 @@ use std::{
 use futures_channel::oneshot;
 use wgpu::BufferUsages;
 
+use blocks::Block;
 pub use resident::Resident;
 
 use crate::{
@@ -28,6 +30,7 @@ use crate::{
 pub const TARGET: Target = Target { panel: 16, winograd: false, depth_first: false };
 /// The most values in all slots, unless one window needs more. It is also what WebGPU lets any device bind at once.
 const MOST_VALUES: usize = 32 << 20;
+const MOST_JOINED_VALUES: usize = 4 * MOST_VALUES;
 /// The multiply-adds in one submission: about 0.1 s for a weak integrated GPU, or for a software adapter.
 const HARDWARE_WORK: u64 = 4_000_000_000;
 const SOFTWARE_WORK: u64 = 200_000_000;
@@ -77,7 +80,7 @@ impl Gpu {
             let failed = fault.clone();
             device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(failure(error))));
         }
-        let layout = resident::layout(&device);
+        let layout = resident::layout(&device, software);
         Ok(Self { name: info.name, software, has_blocks, device, queue, layout, pipelines: Mutex::default(), fault })
     }
 
@@ -85,18 +88,27 @@ impl Gpu {
         self.device.destroy();
     }
 
-    fn in_blocks(&self, step: &Step) -> bool {
-        self.has_blocks && source::suits_blocks(step)
+    fn block(&self, step: &Step) -> Option<Block> {
+        Block::of(step).filter(|_| self.has_blocks)
     }
 
     fn submission_work(&self) -> u64 {
         if self.software { SOFTWARE_WORK } else { HARDWARE_WORK }
     }
 
-    /// The windows in a pass: as many as fit, to fill the GPU with few dispatches.
+    /// The windows in a pass that any GPU gets through in time.
     pub fn capacity(&self, plan: &Plan) -> usize {
         let fits = |windows| plan.slot_lengths(windows).sum::<usize>() <= MOST_VALUES;
         plan.largest_pass(|windows| plan.work(windows) <= self.submission_work() && fits(windows))
+    }
+
+    /// How many such passes may be one, on a GPU that has proved quick enough. Only long passes fill a large one.
+    pub fn most_joined(&self, plan: &Plan, capacity: usize) -> usize {
+        let fits = |windows| {
+            plan.slot_lengths(windows).all(|length| length <= MOST_VALUES)
+                && plan.slot_lengths(windows).sum::<usize>() <= MOST_JOINED_VALUES
+        };
+        if self.software { 1 } else { (plan.largest_pass(fits) / capacity).max(1) }
     }
 
     /// The outputs of these passes, in order, or why the device failed.

@@ -2,11 +2,10 @@
 
 use fallscope_graph::{Taps, Unary};
 
+use super::blocks::Block;
 use crate::plan::{Axis, Kernel, MOST_AXES, ROLES, Step, X};
 
 pub const WORKGROUP_SIZE: usize = 64;
-/// The rows, and the columns, that one workgroup of product_blocks.wgsl computes.
-pub const BLOCK: usize = 64;
 /// The room for one step, in 32-bit words: a multiple of the 256 bytes to which bindings are aligned.
 pub const WORDS: usize = 128;
 
@@ -20,8 +19,8 @@ pub fn tile(step: &Step) -> (usize, usize) {
 }
 
 /// The invocations, or else the blocks, along batches, rows and columns.
-fn tiles(step: &Step, windows: usize, in_blocks: bool) -> [usize; 3] {
-    let (rows, columns) = if in_blocks { (BLOCK, BLOCK) } else { tile(step) };
+fn tiles(step: &Step, windows: usize, block: Option<Block>) -> [usize; 3] {
+    let (rows, columns) = block.map_or(tile(step), |own| (own.rows(), own.columns()));
     [
         Axis::total(&step.batch).at(windows),
         Axis::total(&step.rows).at(windows).div_ceil(rows),
@@ -29,8 +28,8 @@ fn tiles(step: &Step, windows: usize, in_blocks: bool) -> [usize; 3] {
     ]
 }
 
-pub fn workgroups(step: &Step, windows: usize, in_blocks: bool) -> usize {
-    tiles(step, windows, in_blocks).iter().product::<usize>().div_ceil(if in_blocks { 1 } else { WORKGROUP_SIZE })
+pub fn workgroups(step: &Step, windows: usize, block: Option<Block>) -> usize {
+    tiles(step, windows, block).iter().product::<usize>().div_ceil(if block.is_some() { 1 } else { WORKGROUP_SIZE })
 }
 
 /// The distance between the four values of one read.
@@ -43,7 +42,7 @@ pub fn lane(step: &Step, role: usize) -> usize {
 }
 
 /// The fields of `Step` in common.wgsl.
-pub fn of(step: &Step, windows: usize, in_blocks: bool) -> [u32; WORDS] {
+pub fn of(step: &Step, windows: usize, block: Option<Block>) -> [u32; WORDS] {
     let mut fields = Vec::with_capacity(WORDS);
     for role in 0..ROLES {
         let first = step.operands[role].map(|(_, offset)| offset);
@@ -56,7 +55,7 @@ pub fn of(step: &Step, windows: usize, in_blocks: bool) -> [u32; WORDS] {
     fields.extend([along(1, |taps| taps.dilation), along(0, |taps| taps.padding)].concat());
     fields.extend(vector(&step.rows, 1, |axis| axis.taps().1));
     fields.extend(vector(&step.rows, 0, |axis| axis.reach.map_or(0, |reach| reach.stride)));
-    fields.extend(tiles(step, windows, in_blocks));
+    fields.extend(tiles(step, windows, block));
     let activation = step.activation.map_or(0, |own| match own {
         Unary::Relu => 1,
         Unary::Gelu => 2,

@@ -26,9 +26,12 @@ pub struct Resident {
 }
 
 /// The bindings of every shader: the operands in order, then the step's shapes.
-pub fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+pub fn layout(device: &wgpu::Device, software: bool) -> wgpu::BindGroupLayout {
     let entries: [_; ROLES + 1] = std::array::from_fn(|binding| {
-        let ty = wgpu::BufferBindingType::Storage { read_only: binding != OUT };
+        let ty = match binding {
+            ROLES if !software => wgpu::BufferBindingType::Uniform,
+            _ => wgpu::BufferBindingType::Storage { read_only: binding != OUT },
+        };
         let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         wgpu::BindGroupLayoutEntry { binding: binding as u32, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
     });
@@ -42,11 +45,16 @@ impl Resident {
             gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(values));
             buffer
         };
+        let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_DST;
         Self {
-            pipelines: plan.steps.iter().map(|step| gpu.pipeline(source::of(step, gpu.in_blocks(step)))).collect(),
+            pipelines: plan
+                .steps
+                .iter()
+                .map(|step| gpu.pipeline(source::of(step, gpu.block(step), gpu.software)))
+                .collect(),
             bind_groups: Vec::new(),
             constants: plan.constants.iter().map(|constant| upload(constant)).collect(),
-            parameters: storage(gpu, plan.steps.len() * parameters::WORDS),
+            parameters: gpu.buffer(plan.steps.len() * parameters::WORDS, usage),
             windows: 0,
             slots: Vec::new(),
             room: 0,
@@ -57,7 +65,7 @@ impl Resident {
     pub fn submit(&mut self, gpu: &Gpu, pass: &Pass, feeds: &[Rows<'_>], staging: &Buffer, offset: usize) {
         let (plan, windows) = (&pass.prepared.plan, pass.computed());
         if self.room < windows {
-            self.room = (2 * windows).min(pass.prepared.capacity);
+            self.room = (2 * windows).min(pass.prepared.capacity * pass.prepared.most_joined);
             self.slots.clear();
             self.slots.extend(plan.slot_lengths(self.room).map(|length| storage(gpu, length)));
             self.bind_groups =
@@ -65,7 +73,7 @@ impl Resident {
         }
         if std::mem::replace(&mut self.windows, windows) != windows {
             let words: Vec<u32> =
-                plan.steps.iter().flat_map(|step| parameters::of(step, windows, gpu.in_blocks(step))).collect();
+                plan.steps.iter().flat_map(|step| parameters::of(step, windows, gpu.block(step))).collect();
             gpu.queue.write_buffer(&self.parameters, 0, bytemuck::cast_slice(&words));
         }
         for (rows, slot, length) in pass.inputs(feeds) {
@@ -75,12 +83,13 @@ impl Resident {
         }
 
         // One window of a heavy network is several submissions.
+        let most_work = gpu.submission_work() * windows.div_ceil(pass.prepared.capacity) as u64;
         let mut steps = plan.steps.iter().zip(&self.pipelines).zip(&self.bind_groups).peekable();
         loop {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let (mut dispatches, mut work) = (encoder.begin_compute_pass(&Default::default()), 0);
-            while let Some(((step, pipeline), bind_group)) = steps.next_if(|_| work <= gpu.submission_work()) {
-                let groups = parameters::workgroups(step, windows, gpu.in_blocks(step));
+            while let Some(((step, pipeline), bind_group)) = steps.next_if(|_| work <= most_work) {
+                let groups = parameters::workgroups(step, windows, gpu.block(step));
                 let lines = groups.div_ceil(MOST_GROUPS);
                 dispatches.set_pipeline(pipeline);
                 dispatches.set_bind_group(0, bind_group, &[]);

@@ -5,46 +5,44 @@
 
 use std::fmt::Write;
 
-use fallscope_graph::{HEATMAP_MIN_SCORE, HEATMAP_SIGMA, NORM_EPSILON};
+use fallscope_graph::{HEATMAP_MIN_SCORE, HEATMAP_SIGMA, NORM_EPSILON, Unary};
 
 use super::{
     TARGET,
-    parameters::{BLOCK, WORKGROUP_SIZE, lane, tile},
+    blocks::{Block, MOST_TAPS},
+    parameters::{WORKGROUP_SIZE, lane, tile},
 };
 use crate::plan::{ADDEND, Axis, Kernel, Line, OUT, ROLES, SCALE, SHIFT, Step, WEIGHT, X};
 
 const NAMES: [&str; ROLES] = ["out", "x", "weight", "scale", "shift", "addend"];
 
-/// Whether hardware gains from computing a step in blocks that a workgroup shares: a product that fills most of them.
-pub fn suits_blocks(step: &Step) -> bool {
-    let Kernel::Product(product) = step.kernel else { return false };
-    let fills = |length: usize| 4 * length >= 3 * length.next_multiple_of(BLOCK);
-    let (rows, in_fours) = (Axis::total(&step.rows), step.columns.strides[X] == 0 && is_aligned(step, X));
-    in_fours && product.depth >= 16 && fills(step.width()) && (!rows.is_fixed() || fills(rows.first))
-}
-
-pub fn of(step: &Step, in_blocks: bool) -> String {
+pub fn of(step: &Step, block: Option<Block>, software: bool) -> String {
     // Fewer variants: the output and the operands of the finish are read and written as vectors together, or not at all.
     let ends = [OUT, SCALE, SHIFT, ADDEND].into_iter().all(|role| is_aligned(step, role));
     let vectors = |role| if role == X || role == WEIGHT { is_aligned(step, role) } else { ends };
 
     let mut source = String::new();
     let mut set = |name: &str, value: String| _ = writeln!(source, "const {name} = {value};");
-    set("WORKGROUP_SIZE", format!("{WORKGROUP_SIZE}u"));
-    set("TILE_ROWS", format!("{}u", tile(step).0));
+    set("WORKGROUP_SIZE", format!("{}u", block.map_or(WORKGROUP_SIZE, |own| own.down * own.across)));
+    set("TILE_ROWS", format!("{}u", block.map_or(tile(step).0, |own| own.tile_rows)));
+    set("PANEL", format!("{}u", TARGET.panel));
+    set("CURVED", (block.is_none() || step.activation.is_some_and(|own| own != Unary::Relu)).to_string());
     let kernel = match step.kernel {
         Kernel::Map => include_str!("shaders/map.wgsl"),
         Kernel::Distances(_) => include_str!("shaders/distances.wgsl"),
         Kernel::Winograd(..) => unreachable!("plans for a GPU have none"),
         Kernel::Product(_) => {
             let lanewise = step.columns.strides[X] != 0;
-            set("PANEL", format!("{}u", TARGET.panel));
-            set("LANEWISE", lanewise.to_string());
             set("IN_FOURS", (vectors(X) && !lanewise).to_string());
-            set("PADDED", step.rows.iter().any(Axis::leaves).to_string());
-            match in_blocks {
-                true => concat!(include_str!("shaders/product.wgsl"), include_str!("shaders/product_blocks.wgsl")),
-                false => concat!(include_str!("shaders/product.wgsl"), include_str!("shaders/product_registers.wgsl")),
+            if let Some(Block { down, across, tile_vectors, quads, .. }) = block {
+                let sizes = [("DOWN", down), ("ACROSS", across), ("TILE_VECTORS", tile_vectors), ("QUADS", quads)];
+                sizes.into_iter().for_each(|(name, size)| set(name, format!("{size}u")));
+                set("MOST_TAPS", format!("{MOST_TAPS}u"));
+                include_str!("shaders/product_blocks.wgsl")
+            } else {
+                set("LANEWISE", lanewise.to_string());
+                set("PADDED", step.rows.iter().any(Axis::leaves).to_string());
+                include_str!("shaders/product_registers.wgsl")
             }
         }
         Kernel::Lines(line, _) => {
@@ -80,6 +78,9 @@ pub fn of(step: &Step, in_blocks: bool) -> String {
         };
         source += &template.replace("OPERAND", name).replace("BINDING", &role.to_string());
     }
+    // With loops bounded by uniforms, Mesa's software driver runs these shaders twenty times slower.
+    let space = if software { "storage, read" } else { "uniform" };
+    _ = writeln!(source, "@group(0) @binding({ROLES}) var<{space}> job: Step;");
     source + include_str!("shaders/common.wgsl") + kernel
 }
 

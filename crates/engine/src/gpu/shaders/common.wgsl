@@ -45,9 +45,6 @@ const SIGMOID = 4u;
 
 const LOWEST = -3.4e38f;
 
-// Not a uniform: with loops bounded by uniforms, Mesa's software driver runs these shaders twenty times slower.
-@group(0) @binding(6) var<storage, read> job: Step;
-
 // The index of the n-th combination in row-major order. The outermost length is not needed.
 fn digits(n: u32, lengths: vec4u) -> vec4u {
     var index = vec4u(n, 0, 0, 0);
@@ -87,6 +84,10 @@ fn address(operand: Operand, batch: vec4u, row: vec4u, column: u32) -> u32 {
     return operand.first + dot(batch, operand.batch) + dot(row, operand.rows) + column * operand.column;
 }
 
+fn weight_address(batch: vec4u, column: u32) -> u32 {
+    return address(job.weight, batch, vec4u(), 0u) + column / PANEL * job.panel_stride + column % PANEL;
+}
+
 // A tap's distance in positions along each row axis. It wraps around where it is negative.
 fn tap_shift(tap: vec4u) -> vec4u {
     return tap * job.tap_dilations - job.tap_paddings;
@@ -99,6 +100,9 @@ fn is_inside(row: vec4u, shift: vec4u) -> bool {
 fn activate(x: vec4f) -> vec4f {
     if job.activation == RELU {
         return max(x, vec4f());
+    }
+    if !CURVED {
+        return x;
     }
     if job.activation == GELU {
         // max(x, 0) - |x|/2 erfc(|x|/sqrt 2), with Abramowitz and Stegun's formula 7.1.26.

@@ -3,9 +3,10 @@
 @group(0) @binding(BINDING) var<storage, read> memory_OPERAND: array<f32>;
 
 fn read_OPERAND(at: u32) -> vec4f {
-    return pick_OPERAND(at + job.OPERAND.lane * vec4u(0, 1, 2, 3));
+    let lane = job.OPERAND.lane;
+    return vec4f(one_OPERAND(at), one_OPERAND(at + lane), one_OPERAND(at + 2u * lane), one_OPERAND(at + 3u * lane));
 }
 
-fn pick_OPERAND(at: vec4u) -> vec4f {
-    return vec4f(memory_OPERAND[at.x], memory_OPERAND[at.y], memory_OPERAND[at.z], memory_OPERAND[at.w]);
+fn one_OPERAND(at: u32) -> f32 {
+    return memory_OPERAND[at];
 }

@@ -6,9 +6,6 @@ fn read_OPERAND(at: u32) -> vec4f {
     return memory_OPERAND[at >> 2u];
 }
 
-fn pick_OPERAND(at: vec4u) -> vec4f {
-    return vec4f(
-        read_OPERAND(at.x)[at.x & 3u], read_OPERAND(at.y)[at.y & 3u],
-        read_OPERAND(at.z)[at.z & 3u], read_OPERAND(at.w)[at.w & 3u],
-    );
+fn one_OPERAND(at: u32) -> f32 {
+    return read_OPERAND(at)[at & 3u];
 }
