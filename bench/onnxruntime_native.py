@@ -1,52 +1,24 @@
-"""Times native ONNX Runtime on exported networks, each at its best batch size.
+"""Native ONNX Runtime on the CPU, as a peer."""
 
-Takes the folder of a job (see xtask/src/bench/models.rs). Prints the results as JSON.
-"""
-
-import json
-import statistics
-import sys
-import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnxruntime
+import peer
 
 
-def best_rate(folder: Path, job: dict[str, Any], graph: dict[str, Any]) -> dict[str, Any]:
+def load(file: Path, threads: int) -> peer.Network:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = job["threads"]
-    file = folder / graph["name"]
-    session = onnxruntime.InferenceSession(file.with_suffix(".onnx"), options, providers=["CPUExecutionProvider"])
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
     name, output = session.get_inputs()[0].name, session.get_outputs()[0].name
-    window = np.fromfile(file.with_suffix(".f32"), dtype="<f4")
 
-    def rate(batch: int) -> float:
-        feed = {name: np.resize(window, (batch, *graph["shape"]))}
-        (logits,) = session.run([output], feed)
-        np.testing.assert_allclose(logits[-1].ravel(), graph["logits"], rtol=job["tolerance"], atol=job["tolerance"])
-        seconds: list[float] = []
-        while len(seconds) < 3 or sum(seconds) < job["seconds"]:
-            start = time.perf_counter()
-            session.run([output], feed)
-            seconds.append(time.perf_counter() - start)
-        return batch / statistics.median(seconds)
+    def prepare(windows: np.ndarray) -> Callable[[], np.ndarray]:
+        return lambda: session.run([output], {name: windows})[0]
 
-    best = {"version": onnxruntime.__version__, "batch": 0, "rate": 0.0}
-    for batch in job["batches"]:
-        if best["batch"] and batch / best["rate"] > job["longest_call"]:
-            break
-        measured = rate(batch)
-        if measured > best["rate"]:
-            best.update(batch=batch, rate=measured)
-    return best
-
-
-def main(folder: Path) -> None:
-    job = json.loads((folder / "job.json").read_text())
-    print(json.dumps([best_rate(folder, job, graph) for graph in job["graphs"]]))
+    return prepare
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    peer.main(onnxruntime.__version__, load)

@@ -38,7 +38,7 @@ pub struct Bench {
 
 #[derive(Subcommand)]
 enum Suite {
-    /// Networks beside ONNX Runtime, natively and in the browser
+    /// Networks beside ONNX Runtime, natively and in the browser, and beside PyTorch on a GPU
     Models(models::Options),
     /// Whole runs from files to scores, with their peak memory, in the command-line tool and the page
     Runs(runs::Options),

@@ -1,4 +1,4 @@
-//! Networks beside ONNX Runtime, natively and in the browser, on the same weights.
+//! Networks beside ONNX Runtime, natively and in the browser, and beside PyTorch on a GPU, on the same weights.
 //!
 //! Our side starts from a recording in memory, so it includes preprocessing. The peer is handed finished windows, at
 //! whichever batch size suits it best. Peers read a `job.json` ([`Job`]), and check their logits against ours before they
@@ -36,6 +36,8 @@ enum Place {
     Wasm,
     /// The page's shaders, beside onnxruntime-web's
     Webgpu,
+    /// The command-line tool's shaders, beside PyTorch on CUDA. FALLSCOPE_PYTHON must have torch and onnx
+    Gpu,
 }
 
 #[derive(Parser)]
@@ -92,7 +94,7 @@ struct Job<'a> {
     /// Absolute and relative.
     tolerance: f64,
     /// The batch sizes to try, in order, until one call would take more than `longest_call` seconds.
-    batches: [usize; 7],
+    batches: [usize; 8],
     longest_call: f64,
     /// The least time spent on each.
     seconds: f64,
@@ -122,7 +124,7 @@ struct Both {
 
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let cli = bench.cli()?;
-    if options.on.iter().any(|&place| place != Place::Native) {
+    if options.on.iter().any(|place| matches!(place, Place::Wasm | Place::Webgpu)) {
         Tools::node(&root().join("bench"))?;
         if !bench.no_build {
             page::build()?;
@@ -144,7 +146,9 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
             graphs.push(export(&subject, &model, "one-person")?);
         }
         for &place in &options.on {
-            if place != Place::Webgpu {
+            if place == Place::Gpu {
+                compare(&subject, &graphs, place, 1, options)?;
+            } else if place != Place::Webgpu {
                 counts.iter().try_for_each(|&threads| compare(&subject, &graphs, place, threads, options))?;
             } else if options.slow || graphs[0].multiply_adds <= MOST_ON_WEBGPU {
                 compare(&subject, if options.slow { &graphs } else { &graphs[..1] }, place, 1, options)?;
@@ -160,7 +164,7 @@ fn export(subject: &Subject, model: &str, name: &'static str) -> Result<Exported
     let file = |extension: &str| subject.folder().join(name).with_extension(extension);
     command(&subject.cli).args(["export", "--model", model, "--onnx"]).arg(file("onnx")).read()?;
     subject.record_windows(1)?;
-    let printed = subject.measuring(model, 1, 0).arg("--first-window").arg(file("f32")).read()?;
+    let printed = subject.measuring(model, "cpu", 1, 0).arg("--first-window").arg(file("f32")).read()?;
     let mut printed: serde_json::Value = serde_json::from_str(&printed)?;
     Ok(Exported { name, ..serde_json::from_value(printed["exported"].take())? })
 }
@@ -168,15 +172,15 @@ fn export(subject: &Subject, model: &str, name: &'static str) -> Result<Exported
 /// Times both sides, and prints their row.
 fn compare(subject: &Subject, graphs: &[Exported], place: Place, threads: usize, options: &Options) -> Result<()> {
     let (folder, repeats) = (subject.folder(), options.repeats);
-    let slower = [1.0, 2.0, 40.0][place as usize];
+    let slower = [1.0, 2.0, 40.0, 0.01][place as usize];
     let fitting = (subject.pace / slower).ceil() * threads as f64;
     subject.record_windows(options.windows.unwrap_or(fitting.min(MOST_WINDOWS) as usize))?;
     let job = Job {
         graphs,
         threads,
         tolerance: 1e-3,
-        batches: [1, 4, 16, 64, 256, 1024, 4096],
-        longest_call: 0.7,
+        batches: [1, 4, 16, 64, 256, 1024, 4096, 16_384],
+        longest_call: if place == Place::Gpu { 0.2 } else { 0.7 },
         seconds: 0.3,
         place,
         model: &subject.model,
@@ -185,18 +189,20 @@ fn compare(subject: &Subject, graphs: &[Exported], place: Place, threads: usize,
     };
     fs::write(folder.join("job.json"), serde_json::to_vec(&job)?)?;
 
-    let native = subject.measure(threads, if place == Place::Native { repeats } else { 0 })?;
-    let (both, peer, peak) = if place == Place::Native {
-        let peers =
-            serde_json::from_str(&command(&subject.python).arg("bench/onnxruntime_native.py").arg(folder).read()?)?;
-        let both = Both { backend: native.backend, windows: native.windows, seconds: native.seconds, peers };
-        (both, "ONNX Runtime", Some(native.peaks[0]))
-    } else {
-        (
-            in_browser("browser.bench.ts", folder, &[])?,
-            "onnxruntime-web",
-            (place == Place::Wasm).then_some(native.peaks[1]),
-        )
+    let in_page = matches!(place, Place::Wasm | Place::Webgpu);
+    let native =
+        subject.measure(if place == Place::Gpu { "gpu" } else { "cpu" }, threads, if in_page { 0 } else { repeats })?;
+    let beside = |script: &str| -> Result<Both> {
+        let peers = serde_json::from_str(&command(&subject.python).arg(script).arg(folder).read()?)?;
+        Ok(Both { backend: native.backend.clone(), windows: native.windows, seconds: native.seconds.clone(), peers })
+    };
+    let (both, peer, peak) = match place {
+        Place::Native => (beside("bench/onnxruntime_native.py")?, "ONNX Runtime", Some(native.peaks[0])),
+        Place::Gpu => (beside("bench/torch_cuda.py")?, "PyTorch", None),
+        Place::Wasm | Place::Webgpu => {
+            let peak = (place == Place::Wasm).then_some(native.peaks[1]);
+            (in_browser("browser.bench.ts", folder, &[])?, "onnxruntime-web", peak)
+        }
     };
 
     let ours = both.windows as f64 / Timing::new(both.seconds)?.median();
@@ -205,8 +211,8 @@ fn compare(subject: &Subject, graphs: &[Exported], place: Place, threads: usize,
         format!("{}{}", rounded(2.0 * multiply_adds / 1e9), of_peak.unwrap_or_default())
     };
     let [theirs, alone] = [0, 1].map(|graph| both.peers.get(graph).map(|peer| peer.rate / graphs[graph].views as f64));
-    let rate = |rate: Option<f64>| rate.map(|rate| rounded(rate).to_string()).unwrap_or_default();
-    let ratio = |rate: Option<f64>| rate.map(|rate| format!("{:.1}x", ours / rate)).unwrap_or_default();
+    let rate = |rate: Option<f64>| rate.map_or_default(|rate| rounded(rate).to_string());
+    let ratio = |rate: Option<f64>| rate.map_or_default(|rate| format!("{:.1}x", ours / rate));
     let Peer { version, batch, rate: calls } = &both.peers[0];
     table::cells(&[
         subject.name.clone(),

@@ -90,7 +90,7 @@ pub fn run(bench: &Bench, options: &Options) -> Result<()> {
                 anyhow::Ok(())
             };
             if options.on.contains(&Program::Cli) {
-                let mut arguments = subject.arguments("eval", &subject.model, FPS);
+                let mut arguments = subject.arguments("eval", &subject.model, "cpu", FPS);
                 arguments.extend(["--truth".into(), truth.display().to_string()]);
                 let runs = (0..repeats).map(|_| usage(&subject.python, &cli, &arguments));
                 let (seconds, peaks): (Vec<f64>, Vec<f64>) = runs.collect::<Result<_>>()?;

@@ -71,10 +71,10 @@ impl Subject {
         let (cli, python) = (cli.into(), bench.python()?);
         let mut subject = Self { name: name.into(), model, cli, python, scratch, fps: 25.0, span: 1, pace: 0.0 };
         subject.record(2)?;
-        Measured { fps: subject.fps, span: subject.span, .. } = subject.measure(1, 0)?;
+        Measured { fps: subject.fps, span: subject.span, .. } = subject.measure("cpu", 1, 0)?;
         for windows in [1, 16, 1024, 16_384] {
             subject.record_windows(windows)?;
-            let measured = subject.measure(1, 1)?;
+            let measured = subject.measure("cpu", 1, 1)?;
             ensure!(measured.windows > 0, "{name} has no whole window in {} frames", subject.span);
             subject.pace = measured.windows as f64 / measured.seconds[0];
             if subject.pace < 32.0 * windows as f64 {
@@ -109,24 +109,24 @@ impl Subject {
     }
 
     /// The arguments that run `model` on the recording.
-    pub fn arguments(&self, task: &str, model: &str, fps: f64) -> Vec<String> {
+    pub fn arguments(&self, task: &str, model: &str, backend: &str, fps: f64) -> Vec<String> {
         let (poses, fps) = (self.folder().join("poses.npy").display().to_string(), fps.to_string());
-        [task, &poses, "--model", model, "--fps", &fps, "--size", "1920x1080", "--backend", "cpu"]
+        [task, &poses, "--model", model, "--fps", &fps, "--size", "1920x1080", "--backend", backend]
             .map(Into::into)
             .into()
     }
 
     /// `fallscope measure` with this model or another form of it.
-    pub fn measuring(&self, model: &str, threads: usize, repeats: usize) -> Command {
+    pub fn measuring(&self, model: &str, backend: &str, threads: usize, repeats: usize) -> Command {
         let mut measure = command(&self.cli);
-        measure.args(self.arguments("measure", model, self.fps));
+        measure.args(self.arguments("measure", model, backend, self.fps));
         measure.args(["--threads", &threads.to_string(), "--repeats", &repeats.to_string()]);
         measure
     }
 
     /// Times the model natively.
-    pub fn measure(&self, threads: usize, repeats: usize) -> Result<Measured> {
-        Ok(serde_json::from_str(&self.measuring(&self.model, threads, repeats).read()?)?)
+    pub fn measure(&self, backend: &str, threads: usize, repeats: usize) -> Result<Measured> {
+        Ok(serde_json::from_str(&self.measuring(&self.model, backend, threads, repeats).read()?)?)
     }
 }
 
