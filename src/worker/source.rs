@@ -19,6 +19,8 @@ use crate::{
 /// Each read is a round trip to another process, so it fetches at least this many bytes, and twice as many as the one
 /// before if it goes on from there.
 const LEAST: usize = 64 << 10;
+/// A file of up to this many bytes is fetched whole.
+const SMALL: usize = 1 << 20;
 /// The most bytes of a read, which are briefly in memory more than once.
 const MOST: usize = 4 << 20;
 
@@ -70,7 +72,8 @@ impl Source for BrowserFile {
                     continue;
                 }
                 let ahead = if within == Some(length) { 2 * fetched.bytes.len() } else { 0 };
-                let wanted = buffer.len().max(ahead).clamp(LEAST, MOST) as u64;
+                let least = if self.len() <= SMALL as u64 { SMALL } else { LEAST };
+                let wanted = buffer.len().max(ahead).clamp(least, MOST) as u64;
                 let mut bytes = mem::take(fetched).bytes;
                 bytes.resize(wanted.min(self.len() - offset) as usize, 0);
                 self.fetch(offset, &mut bytes)?;
@@ -95,12 +98,11 @@ impl PageFile {
 
 /// Files as the readers take them. Small ones are read whole and many at a time, which overlaps their round trips.
 pub async fn inputs(files: &[PageFile]) -> Vec<Input> {
-    const SMALL: f64 = 1e6;
     const AT_ONCE: usize = 64;
     let (mut inputs, mut room) = (Vec::new(), 64e6);
     for batch in files.chunks(AT_ONCE) {
         let mut start = |file: &PageFile| {
-            let size = Some(file.blob.size()).filter(|&size| size <= SMALL && size <= room)?;
+            let size = Some(file.blob.size()).filter(|&size| size <= SMALL as f64 && size <= room)?;
             room -= size;
             Some(JsFuture::from(file.blob.array_buffer()))
         };

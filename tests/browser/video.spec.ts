@@ -66,6 +66,25 @@ test("the estimator is fetched only for a video, and one that shows nobody chang
   expect(fetched).not.toEqual([]);
 });
 
+test.describe("with a service worker", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("the estimator works offline once it has been used", async ({ app, page, site }) => {
+    await app.visit();
+    await expect.poll(() => page.evaluate(() => Boolean(navigator.serviceWorker.controller))).toBe(true);
+    const video = await app.emptyVideo("room.webm");
+    await app.open([video]);
+    // Files are stored in order, and this one last.
+    await expect
+      .poll(() => page.evaluate(async () => Boolean(await caches.match("samples/submission.csv"))))
+      .toBe(true);
+    site.close();
+    await app.visit();
+    await app.open([video]);
+    await expect(app.error).toContainText("room: nobody was found");
+  });
+});
+
 test("a video that is opened after its poses joins them", async ({ app, page }) => {
   await app.visit();
   await app.open([file("clip.npy", longClip(40))]);

@@ -1,7 +1,8 @@
 //! Opening pose files beside `pickle.load`, `json.load` and pandas.
 //!
 //! Our side is a whole run of `fallscope inspect`, start-up included. The peer's is only its reading call, in a Python
-//! that has already imported what it needs. Both must find the same number of frames.
+//! that has already imported what it needs: its first call, and a later one that reuses the first's memory. Both sides
+//! must find the same number of frames.
 
 use std::{fs, path::Path};
 
@@ -9,11 +10,18 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use serde::Deserialize;
 
-use super::{Bench, Timing, table::Table, usage};
+use super::{
+    Bench, Timing,
+    table::{self, rounded},
+    usage,
+};
 use crate::shell::{Run, command};
 
 const TEXT_FILES: [&str; 6] =
     ["alphapose.json", "mmpose.json", "landmarks.json", "wide.csv", "wide-rounded.csv", "long.csv"];
+
+/// The peer's calls in each of its processes. Its time stops falling after the second.
+const CALLS: usize = 3;
 
 #[derive(Parser)]
 pub struct Options {
@@ -23,8 +31,8 @@ pub struct Options {
     /// The pickles' share of SAFER's size, where 1 is 3.4 GB; 0 leaves them out
     #[arg(long, default_value_t = 0.1)]
     scale: f64,
-    /// Timed runs of each side
-    #[arg(long, default_value_t = 3)]
+    /// Timed processes of each side
+    #[arg(long, default_value_t = 5)]
     repeats: usize,
 }
 
@@ -44,20 +52,30 @@ struct Peer {
 
 pub fn run(bench: &Bench, options: &Options) -> Result<()> {
     let (cli, python, scratch) = (bench.cli()?, bench.python()?, bench.scratch()?);
-    let table = Table::new("Opening a file", "megabytes of file a second");
+    let columns = ["File", "Fallscope", "Peak memory", "Peer", "First call", "Ratio", "Third call", "Ratio"];
+    table::heading("Opening a file, in megabytes of file a second", &columns);
     let compare = |file: &Path| -> Result<()> {
         let inspect = || command(&cli).args(["inspect", "--json"]).arg(file).read();
         let ours = Timing::of(options.repeats, || inspect().map(drop))?;
-        let peer =
-            command(&python).args(["bench/readers.py", "time"]).arg(file).arg(options.repeats.to_string()).read()?;
-        let Peer { name, frames, seconds } = serde_json::from_str(&peer)?;
-        ensure!(frames_listed(&inspect()?)? == frames, "the two sides find different frames in {}", file.display());
+        let peer = |_| {
+            let printed =
+                command(&python).args(["bench/readers.py", "time"]).arg(file).arg(CALLS.to_string()).read()?;
+            Ok(serde_json::from_str(&printed)?)
+        };
+        let peers: Vec<Peer> = (0..options.repeats).map(peer).collect::<Result<_>>()?;
+        let same = frames_listed(&inspect()?)? == peers[0].frames;
+        ensure!(same, "the two sides find different frames in {}", file.display());
         let (_, peak) = usage(&python, &cli, &[Path::new("inspect"), file])?;
 
         let megabytes = fs::metadata(file)?.len() as f64 / 1e6;
-        let name_of_file = file.file_name().unwrap_or_default().display();
-        let case = format!("{name_of_file}, {megabytes:.0} MB (our peak memory: {:.0} MB)", peak / 1e6);
-        table.row(&case, megabytes / ours.median(), &name, megabytes / Timing::new(seconds)?.median());
+        let rate = |timing: &Timing| rounded(megabytes / timing.median()).to_string();
+        let case = format!("{}, {megabytes:.0} MB", file.file_name().unwrap_or_default().display());
+        let mut cells = vec![case, rate(&ours), format!("{:.0} MB", peak / 1e6), peers[0].name.clone()];
+        for call in [0, CALLS - 1] {
+            let theirs = Timing::new(peers.iter().map(|peer| peer.seconds[call]).collect())?;
+            cells.extend([rate(&theirs), format!("{:.1}x", theirs.median() / ours.median())]);
+        }
+        table::cells(&cells);
         Ok(fs::remove_file(file)?)
     };
     if options.frames > 0 {

@@ -1,10 +1,25 @@
 //! Candidates for a basis as cluster centres.
 
-use super::{JOINTS, Pose, placed, reduce::dot};
+use super::{JOINTS, Pose, placed};
 
 /// The most poses that are clustered. Of more, evenly spaced ones are taken.
 const MOST_POSES: usize = 4096;
 const ROUNDS: usize = 12;
+
+/// The scalar product, in separate lanes that the compiler turns into vectors.
+#[inline]
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut lanes = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..16 {
+            lanes[lane] += a[lane] * b[lane];
+        }
+    }
+    let folded: [f32; 4] =
+        std::array::from_fn(|lane| (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]));
+    folded.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
 
 fn spaced<T: Copy>(items: &[T], count: usize) -> Vec<T> {
     let count = count.min(items.len());

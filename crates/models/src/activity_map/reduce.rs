@@ -5,21 +5,19 @@ use super::Posture;
 /// How many candidates of each posture are kept, where there are that many.
 const EACH_POSTURE: usize = 2;
 /// Frames whose products are summed in f32, and which stay in the cache together.
-const BLOCK: usize = 256;
+const BLOCK: usize = 128;
+/// Columns whose sums stay in registers together.
+const TILE: usize = 16;
 
-/// The scalar product, in separate lanes that the compiler turns into vectors.
-#[inline]
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut lanes = [0.0; 16];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..16 {
-            lanes[lane] += a[lane] * b[lane];
+/// The sums over a block's frames of the products of two columns, from `i` on, with a [`TILE`] of columns from `j` on.
+fn tile(block: &[f32], width: usize, i: usize, j: usize) -> [[f32; TILE]; 2] {
+    let mut sums = [[0.0; TILE]; 2];
+    for frame in block.chunks_exact(width) {
+        for (sums, own) in sums.iter_mut().zip(&frame[i..i + 2]) {
+            sums.iter_mut().zip(&frame[j..j + TILE]).for_each(|(sum, other)| *sum += own * other);
         }
     }
-    let folded: [f32; 4] =
-        std::array::from_fn(|lane| (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]));
-    folded.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+    sums
 }
 
 /// Pearson's correlation, as (candidate, candidate), of the columns of `distances` (frame, candidate). Frames that are
@@ -32,21 +30,21 @@ pub fn correlation(distances: &[f32], count: usize) -> Vec<f32> {
     }
     let means: Vec<f32> = means.iter().map(|sum| (sum / frames.len() as f64) as f32).collect();
 
-    let (mut products, mut columns) = (vec![0.0; count * count], vec![[0.0; BLOCK]; count]);
+    let width = count.next_multiple_of(TILE);
+    let (mut products, mut centred) = (vec![0.0; width * width], vec![0.0; BLOCK * width]);
     for block in frames.chunks(BLOCK) {
-        for (candidate, column) in columns.iter_mut().enumerate() {
-            column.iter_mut().zip(block).for_each(|(value, frame)| *value = frame[candidate] - means[candidate]);
-            column[block.len()..].fill(0.0);
+        for (row, frame) in centred.chunks_exact_mut(width).zip(block) {
+            row.iter_mut().zip(*frame).zip(&means).for_each(|((own, value), mean)| *own = value - mean);
         }
-        for (i, own) in columns.iter().enumerate() {
-            for (product, other) in products[i * count..].iter_mut().zip(&columns[..=i]) {
-                *product += f64::from(dot(own, other));
+        for (i, j) in (0..count).step_by(2).flat_map(|i| (0..=i).step_by(TILE).map(move |j| (i, j))) {
+            for (sums, row) in tile(&centred[..block.len() * width], width, i, j).into_iter().zip(i..) {
+                products[row * width + j..].iter_mut().zip(sums).for_each(|(product, sum)| *product += f64::from(sum));
             }
         }
     }
     let entry = |i: usize, j: usize| {
-        let spread = (products[i * count + i] * products[j * count + j]).sqrt();
-        if spread > 0.0 { (products[i.max(j) * count + i.min(j)] / spread).clamp(-1.0, 1.0) as f32 } else { 1.0 }
+        let spread = (products[i * width + i] * products[j * width + j]).sqrt();
+        if spread > 0.0 { (products[i.max(j) * width + i.min(j)] / spread).clamp(-1.0, 1.0) as f32 } else { 1.0 }
     };
     (0..count * count).map(|index| entry(index / count, index % count)).collect()
 }
@@ -130,6 +128,16 @@ pub(super) mod tests {
         assert_close(&correlation(&distances, 4)[..4], &[1.0, -1.0, 0.5, 1.0], 1e-6, "the first row");
         let many = correlation(&distances.repeat(200), 4);
         assert_close(&many, &correlation(&distances, 4), 1e-5, "over several blocks");
+    }
+
+    #[test]
+    fn a_correlation_does_not_depend_on_the_other_columns() {
+        let (distances, count) = (random_distances(1, 300, 37), 37);
+        let all = correlation(&distances, count);
+        for (i, j) in [(0, 36), (36, 35), (15, 16), (17, 32), (33, 2)] {
+            let pair: Vec<f32> = distances.chunks(count).flat_map(|frame| [frame[i], frame[j]]).collect();
+            assert_eq!(all[i * count + j], correlation(&pair, 2)[1], "{i} and {j}");
+        }
     }
 
     #[test]
