@@ -24,10 +24,13 @@ jobs:
           persist-credentials: false
       - name: Install Rust and a software Vulkan driver
         run: |
-          rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt --target wasm32-unknown-unknown
-          rustup default 1.95
+          rustup toolchain install 1.100 --profile minimal --component clippy,rustfmt --target wasm32-unknown-unknown
+          rustup default 1.100
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends mesa-vulkan-drivers libvulkan1
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 26
       - uses: actions/cache@v4
         with:
           path: |

@@ -42,10 +42,7 @@ async fn measure(app: App, request: JsValue) -> Result<JsValue, String> {
     let request: Request = serde_wasm_bindgen::from_value(request).map_err(|error| error.to_string())?;
     let mut choices = Choices::default();
     choices.backend = request.backend.as_deref().unwrap_or("auto").parse()?;
-    choices.set_model_setting(
-        ModelSetting::Stride,
-        &request.stride.map(|stride| stride.to_string()).unwrap_or_default(),
-    )?;
+    choices.set_model_setting(ModelSetting::Stride, &request.stride.map_or_default(|stride| stride.to_string()))?;
     for (name, value) in request.hints.unwrap_or_default() {
         choices.set_hint(name.parse().map_err(|error: fallscope_core::ParseError| error.to_string())?, &value)?;
     }

@@ -103,7 +103,7 @@ pub fn or_unset(unset: &str, options: Vec<(String, String)>) -> Vec<(String, Str
 
 /// An optional value as a field shows it.
 pub fn shown(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
+    value.map_or_default(|value| value.to_string())
 }
 
 /// Sets `slot` from text, or clears it if the text is empty.

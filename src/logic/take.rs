@@ -84,7 +84,7 @@ mod tests {
     fn columns(pictures: &[(f64, Option<f32>)]) -> Vec<Option<i32>> {
         let mut take = Take::new("take".into(), FrameRate::new(10.0).unwrap(), ImageSize { width: 100, height: 50 });
         for &(time, x) in pictures {
-            take.add(time, x.map(|x| vec![[x, 0.5, 1.0]; JOINTS]).unwrap_or_default());
+            take.add(time, x.map_or_default(|x| vec![[x, 0.5, 1.0]; JOINTS]));
         }
         take.finish().poses.tracks[0].poses().map(|pose| (!pose[0].is_nan()).then(|| pose[0].round() as i32)).collect()
     }

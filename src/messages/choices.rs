@@ -61,7 +61,7 @@ pub enum ModelSetting {
 }
 
 fn find<K: PartialEq>(pairs: &[(K, String)], key: &K) -> String {
-    pairs.iter().find(|pair| pair.0 == *key).map(|pair| pair.1.clone()).unwrap_or_default()
+    pairs.iter().find(|pair| pair.0 == *key).map_or_default(|pair| pair.1.clone())
 }
 
 fn replace<K: PartialEq>(pairs: &mut Vec<(K, String)>, key: K, text: &str) {

@@ -57,7 +57,7 @@ impl Session {
         let staged = Some((poses, self.library.hints().clone(), self.choices.damage));
         if self.staged != staged {
             self.staged = staged;
-            post(Event::Stage(Box::new(poses.map(|index| self.stage(index)).unwrap_or_default())));
+            post(Event::Stage(Box::new(poses.map_or_default(|index| self.stage(index)))));
         }
     }
 

@@ -114,8 +114,8 @@ fn lint_rust() -> Result<()> {
         .env("CLIPPY_ARGS", "-Dwarnings")
         .run()?;
     // This lints the page and each of our crates that it uses. `--release` shares the macros with the page's build.
-    Tools::wasm()?
-        .wasm_command("cargo")
+    tools::wasm_target()?;
+    command("cargo")
         .args(["clippy", "--locked", "--release", "--package", "fallscope-page", "--all-targets", "--target", WASM])
         .args(["--", "-D", "warnings"])
         .run()

@@ -14,11 +14,11 @@ use crate::{
 fn trunk(task: &str) -> Result<Command> {
     let tools = Tools::page()?;
     crate::estimator::gather()?;
-    let mut trunk = tools.wasm_command("trunk");
+    let mut trunk = tools.command("trunk");
     trunk.args([task, "--locked"]);
     if tools.find("wasm-opt").is_some() {
         // Trunk hands `--offline` on to Cargo.
-        tools.wasm_command("cargo").args(["fetch", "--locked"]).run()?;
+        tools.command("cargo").args(["fetch", "--locked"]).run()?;
         trunk.arg("--offline");
     }
     Ok(trunk)

@@ -54,7 +54,7 @@ pub fn derive(plain: &[u8]) -> Result<Vec<u8>> {
         } else if let Payload::CodeSectionStart { count, .. } = payload {
             functions = count;
         } else if let Some((id, range)) = payload.as_section() {
-            module.section(&RawSection { id, data: &plain[range] });
+            module.section(&RawSection { id, data: &plain[range.start as usize..range.end as usize] });
         }
     }
     ensure!(fused > 0, "the page's module has no marked multiply-adds");
@@ -86,7 +86,7 @@ fn fuse(
     }
     locals.push((3, ValType::V128));
 
-    // Each instruction's offset and edit, and the products on the stack: their instruction and their height.
+    // Each instruction's place in the body and its edit, and the products on the stack: their instruction and their height.
     let (mut edits, mut products) = (Vec::<(usize, Edit)>::new(), Vec::<(usize, u32)>::new());
     for operator in body.get_operators_reader()?.into_iter_with_offsets() {
         let ((operator, offset), before) = (operator?, validator.operand_stack_height());
@@ -102,15 +102,15 @@ fn fuse(
         let after = validator.operand_stack_height();
         products.retain(|&(_, height)| height < after);
         products.extend(matches!(operator, Operator::F32x4Mul).then_some((edits.len(), after)));
-        edits.push((offset, edit));
+        edits.push(((offset - body.range().start) as usize, edit));
     }
 
     let [a, b, c] = [0, 1, 2].map(|spare| validator.len_locals() + spare);
-    let (mut function, range) = (Function::new(locals), body.range());
+    let (mut function, bytes) = (Function::new(locals), body.as_bytes());
     for (number, &(start, edit)) in edits.iter().enumerate() {
-        let end = edits.get(number + 1).map_or(range.end, |next| next.0);
+        let end = edits.get(number + 1).map_or(bytes.len(), |next| next.0);
         match edit {
-            Edit::Keep => _ = function.raw(body.as_bytes()[start - range.start..end - range.start].iter().copied()),
+            Edit::Keep => _ = function.raw(bytes[start..end].iter().copied()),
             Edit::Drop => {}
             Edit::Fuse => _ = function.instructions().f32x4_relaxed_madd(),
             Edit::TurnAndFuse => {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     install,
-    shell::{self, Run, command, root},
+    shell::{Run, command, root},
 };
 
 /// The target that the page is built for.
@@ -24,25 +24,10 @@ pub struct Tools {
 }
 
 impl Tools {
-    /// A Rust toolchain that has the wasm target.
-    pub fn wasm() -> Result<Self> {
-        let mut tools = Self::default();
-        let libraries = command("rustc").args(["--print", "target-libdir", "--target", WASM]).read()?;
-        if Path::new(&libraries).exists() {
-            return Ok(tools);
-        }
-        let installed_before = install::cache()?.join("rust").exists();
-        if installed_before || command("rustup").args(["target", "add", WASM]).run().is_err() {
-            // conda-forge has no wasm target for 1.95.
-            let folder = install::conda("rust", &["rust=1.96", &format!("rust-std-{WASM}=1.96")]);
-            tools.folders.push(folder.with_context(|| format!("install Rust's {WASM} target"))?);
-        }
-        Ok(tools)
-    }
-
-    /// All that building the page takes: the wasm toolchain, Trunk, wasm-opt and wasm-bindgen.
+    /// All that building the page takes: the wasm target, Trunk, wasm-opt and wasm-bindgen.
     pub fn page() -> Result<Self> {
-        let mut tools = Self::wasm()?;
+        wasm_target()?;
+        let mut tools = Self::default();
         if tools.find("trunk").is_none() {
             let folder = install::conda("trunk", &[&format!("trunk={TRUNK}")]);
             let folder = folder.or_else(|_| install::cargo("trunk", TRUNK, "trunk"));
@@ -68,7 +53,7 @@ impl Tools {
     pub fn node(folder: &Path) -> Result<Self> {
         let mut tools = Self::default();
         if tools.find("npm").is_none() {
-            tools.folders.push(install::conda("node", &["nodejs=22"]).context("install Node.js 20 or later")?);
+            tools.folders.push(install::conda("node", &["nodejs=26"]).context("install Node.js 26 or later")?);
         }
         let lock = fs::read_to_string(folder.join("package-lock.json"))?;
         install::once(&folder.join("node_modules"), &lock, || {
@@ -93,13 +78,15 @@ impl Tools {
         command.env("PATH", self.path());
         command
     }
+}
 
-    /// The same, building into a folder of its own: two toolchains that share one rebuild each other's work.
-    pub fn wasm_command(&self, program: &str) -> Command {
-        let mut command = self.command(program);
-        command.env("CARGO_TARGET_DIR", shell::target().join("wasm"));
-        command
+/// Sees that Rust has the wasm target.
+pub fn wasm_target() -> Result<()> {
+    let libraries = command("rustc").args(["--print", "target-libdir", "--target", WASM]).read()?;
+    if Path::new(&libraries).exists() {
+        return Ok(());
     }
+    command("rustup").args(["target", "add", WASM]).run().with_context(|| format!("install Rust's {WASM} target"))
 }
 
 /// The browser that tests and benchmarks drive.

@@ -117,7 +117,7 @@ impl Input {
 
     /// The last extension, in lower case.
     pub fn extension(&self) -> String {
-        self.name().rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+        self.name().rsplit_once('.').map_or_default(|(_, extension)| extension.to_lowercase())
     }
 
     /// The path without the name; empty if there is only a name.

@@ -66,7 +66,7 @@ impl MapFile {
     /// The values as (frame, row). A frame is all NaN, or all distances.
     pub fn values(&self) -> Result<Vec<f32>> {
         let mut values = transposed(&self.array.to_f32()?, ROWS);
-        for (frame, column) in values.chunks_exact_mut(ROWS).enumerate() {
+        for (frame, column) in values.as_chunks_mut::<ROWS>().0.iter_mut().enumerate() {
             if column.iter().any(|value| value.is_nan()) {
                 column.fill(f32::NAN);
             } else if let Some(value) = column.iter().find(|value| !(0.0..=1000.0).contains(*value)) {

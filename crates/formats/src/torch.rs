@@ -59,7 +59,7 @@ fn checkpoint(input: &Input) -> Result<Checkpoint> {
     for (key, value) in state.entries().into_iter().flatten() {
         if let Some((key, view)) = key.str().zip(view(value)) {
             let tensor = storages.tensor(view).map_err(|error| error.at(format!("tensor `{key}`")))?;
-            checkpoint.tensors.insert(key.strip_prefix("module.").unwrap_or(key).to_owned(), tensor);
+            checkpoint.tensors.insert(key.trim_prefix("module.").to_owned(), tensor);
         }
     }
     for (key, value) in root.get("meta").and_then(Value::entries).into_iter().flatten() {

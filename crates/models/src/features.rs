@@ -95,7 +95,7 @@ pub fn heatmap_joints(clip: &Track, starts: impl Iterator<Item = usize>, frames:
     let joints: Vec<[f32; 3]> = scored(clip).collect();
     let mut rows = Vec::new();
     for start in starts {
-        let window = || joints.chunks_exact(JOINTS).skip(start).step_by(step).take(frames).flatten();
+        let window = || joints.as_chunks::<JOINTS>().0.iter().skip(start).step_by(step).take(frames).flatten();
         let [(left, across), (top, down)] = crop(window);
         let place = |value: f32, origin: f32, scale: f32| if value == 0.0 { 0.0 } else { (value - origin) * scale };
         rows.extend(window().flat_map(|&[x, y, score]| [place(x, left, across), place(y, top, down), score]));

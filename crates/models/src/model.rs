@@ -163,7 +163,7 @@ pub(crate) fn read_safetensors(bytes: &[u8]) -> Result<(Weights, Option<Card>), 
     let card = ours.map(read_card).transpose()?;
     let file = SafeTensors::deserialize(bytes)?;
     let weights = file.iter().filter_map(|(key, view)| {
-        let key = key.strip_prefix("module.").unwrap_or(key);
+        let key = key.trim_prefix("module.");
         Some((key.to_owned(), Arc::new(Tensor::new(view.shape(), floats(&view)?))))
     });
     Ok((weights.collect(), card))

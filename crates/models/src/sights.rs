@@ -99,7 +99,7 @@ pub fn heatmap(recording: &Recording, frame: usize) -> Result<Heatmap, Error> {
     let peaks = features::heatmap_joints(&window(recording, frame)?, 0..1, WINDOW, 1);
     let middle = Tensor::new([1, JOINTS, 3], peaks[WINDOW / 2 * JOINTS * 3..][..JOINTS * 3].to_vec());
     let maps = evaluate::op(&Op::Heatmaps { side: SIDE, flipped: false }, &[&middle], &[1, SIDE, SIDE, JOINTS]);
-    let cells = maps.data.chunks_exact(JOINTS).map(|cell| cell.iter().copied().fold(0.0, f32::max)).collect();
+    let cells = maps.data.as_chunks::<JOINTS>().0.iter().map(|cell| cell.iter().copied().fold(0.0, f32::max)).collect();
     Ok(Heatmap { cells, peaks: peaks.as_chunks().0.to_vec() })
 }
 

@@ -23,7 +23,7 @@ impl Optimiser {
         let epoch = step / steps_per_epoch;
         let rate = match self.schedule {
             Schedule::Constant => self.rate,
-            Schedule::Steps { every, factor } => self.rate * factor.powi((epoch / every.get()) as i32),
+            Schedule::Steps { every, factor } => self.rate * factor.powi((epoch / every) as i32),
             Schedule::CosineByEpoch { floor } => cosine(epoch as f32 / epochs as f32, floor),
             Schedule::Cosine => cosine(step as f32 / (epochs * steps_per_epoch) as f32, 0.0),
         };

@@ -74,8 +74,7 @@ impl Snapshot {
                 Arc::new(Tensor::new(view.shape(), bytemuck::pod_collect_to_vec(view.data()))),
             );
         }
-        let [first, second, visual, pose] =
-            VECTORS.map(|name| weights.remove(name).map(|t| t.data.clone()).unwrap_or_default());
+        let [first, second, visual, pose] = VECTORS.map(|name| weights.remove(name).map_or_default(|t| t.data.clone()));
         Ok(Self { steps: fact("steps").parse()?, weights, moments: [first, second], history: [visual, pose] })
     }
 }

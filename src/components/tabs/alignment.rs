@@ -130,7 +130,7 @@ fn class_fields(role: Role) -> AnyView {
             .map(|pair| &*pair.to)
             .chain(all.iter().map(|pair| &*pair.from))
             .chain(["fall", "other", NO_LABEL]);
-        LabelSet::from_names(names).map(|classes| plain(classes.names())).unwrap_or_default()
+        LabelSet::from_names(names).map_or_default(|classes| plain(classes.names()))
     });
     let names = Memo::new(move |_| own.read().iter().take(LISTED).map(|pair| pair.from.clone()).collect::<Vec<_>>());
     let field = move |name: String| {

@@ -47,7 +47,7 @@ fn drops(Explanation { frame, fps, class, chance, parts, moments }: Explanation)
     let body = picture(RwSignal::default(), move |size| {
         let weight = |joint| part_of(joint).map_or(0.0, |part| shares[part]);
         let stage = app.stage.read();
-        stage.clip.as_ref().map(|clip| skeleton::weighed(clip, frame, weight, paint, size)).unwrap_or_default()
+        stage.clip.as_ref().map_or_default(|clip| skeleton::weighed(clip, frame, weight, paint, size))
     });
     let offset = |edge: usize| fps.seconds(edge) - fps.seconds(frame);
     let parts = parts.into_iter().map(|(name, drop)| row(format!("no {name}"), drop)).collect_view();

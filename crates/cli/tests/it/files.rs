@@ -1,6 +1,6 @@
 //! `fallscope inspect` and `fallscope convert`.
 
-use std::fs;
+use std::{assert_matches, fs};
 
 use fallscope_testkit::fixture;
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ fn a_converted_folder_reads_back_and_is_never_overwritten() {
     let (clip, catalogue) = (format!("{folder}/poses/named.npy"), format!("{folder}/recordings.csv"));
     assert!(fallscope(&["inspect", &clip, &catalogue]).1.contains("12 fps"));
     assert!(fallscope(&["predict", &clip, "--backend", "cpu"]).2.contains(&format!("add {catalogue} to the paths")));
-    assert!(matches!(convert(), (1, _, errors) if errors.contains("not empty")));
+    assert_matches!(convert(), (1, _, errors) if errors.contains("not empty"));
     assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
 }
 

@@ -86,7 +86,7 @@ pub(super) fn file_name(path: &str) -> &str {
 /// A file's name without its extension. The `.2` of `take.2` is no extension.
 pub(super) fn stem(path: &str) -> &str {
     let name = file_name(path);
-    let name = name.strip_suffix(".gz").unwrap_or(name);
+    let name = name.trim_suffix(".gz");
     let is_extension = |text: &str| text.len() <= 6 && text.starts_with(|c: char| c.is_ascii_alphabetic());
     name.rsplit_once('.').filter(|(stem, end)| !stem.is_empty() && is_extension(end)).map_or(name, |(stem, _)| stem)
 }

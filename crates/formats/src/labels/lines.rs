@@ -28,7 +28,8 @@ fn is_label(text: &str) -> bool {
 fn take_run<'a>(bytes: &mut &'a [u8], piece: impl Fn(&[u8]) -> usize) -> Option<(&'a [u8], usize)> {
     let length = Some(piece(bytes)).filter(|&length| length > 0)?;
     let (earlier, later) = (&bytes[..bytes.len() - length], &bytes[length..]);
-    let blocks = earlier.chunks_exact(32).zip(later.chunks_exact(32)).take_while(|(a, b)| a == b).count() * 32;
+    let blocks =
+        earlier.as_chunks::<32>().0.iter().zip(later.as_chunks::<32>().0).take_while(|(a, b)| a == b).count() * 32;
     let same = blocks + earlier[blocks..].iter().zip(&later[blocks..]).take_while(|(a, b)| a == b).count();
     let mut count = 1 + same / length;
     // The last of several lines that end in CR may go on with an LF.
@@ -50,7 +51,7 @@ pub(super) fn read(file: &File) -> Reading {
         next_line += count;
         let text = String::from_utf8_lossy(bytes);
         let label = text.trim().trim_end_matches([',', ';']);
-        let label = label.strip_prefix('"').and_then(|quoted| quoted.strip_suffix('"')).unwrap_or(label);
+        let label = label.strip_circumfix('"', '"').unwrap_or(label);
         // A title stands once, above a blank line.
         let is_title = || {
             let has_gap = !rest.is_empty() && first_line(rest).trim_ascii().is_empty();
@@ -119,5 +120,5 @@ pub(super) fn read_result(file: &File) -> Reading {
     file.text()?;
     // MS-TCN names a result after its video, without an extension, so a dot may belong to the name.
     let name = if file.path.ends_with(".txt") { file.stem() } else { file_name(file.path) };
-    finish(builder, name.strip_suffix(".gz").unwrap_or(name), timeline, Format::MsTcnResult)
+    finish(builder, name.trim_suffix(".gz"), timeline, Format::MsTcnResult)
 }

@@ -33,11 +33,11 @@ pub fn write_frame_rows(entry: &Annotated, classes: &LabelSet, mut out: impl Wri
     let (rows, first) = rows_of(entry).ok_or_else(|| unfit(entry, "are spans, not frames"))?;
     let recording = escape(&entry.name);
     let mut chunk = Vec::new();
-    let mut number = itoa::Buffer::new();
+    let mut number = core::fmt::NumBuffer::new();
     for (span, class) in rows.runs() {
         let label = format!(",{},", escape(class.map_or("", |class| classes.name(class))));
         for row in span.range() {
-            for part in [&recording, ",", number.format(first + row), &label] {
+            for part in [&recording, ",", (first + row).format_into(&mut number), &label] {
                 chunk.extend_from_slice(part.as_bytes());
             }
             let confidence = entry

@@ -44,7 +44,7 @@ impl Cursor {
         let mut line = Vec::new();
         while line.len() < SMALLEST_READ {
             match self.take(1)?[0] {
-                b'\n' => return Ok(String::from_utf8_lossy(&line).into_owned()),
+                b'\n' => return Ok(String::from_utf8_lossy_owned(line)),
                 byte => line.push(byte),
             }
         }

@@ -78,7 +78,7 @@ pub fn join(frames: &[(&Input, &PoseFile)]) -> PoseFile {
     let count = videos.len();
     for (prefix, frames) in videos {
         let video = prefix.trim_end_matches(['_', '-', ' ', '.']);
-        let name = match (count, video, folder.strip_suffix(".zip").unwrap_or(folder)) {
+        let name = match (count, video, folder.trim_suffix(".zip")) {
             (1, _, folder) if is_telling => folder,
             (_, "", _) => frames[0].0.stem(),
             (_, video, _) => video,

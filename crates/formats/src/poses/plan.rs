@@ -59,7 +59,7 @@ impl Plan {
         let mut size = hints.size.or(stated.size).filter(|_| convention.dims() == 2);
         if size.is_none() && convention.dims() == 2 {
             size = (convention.units != Units::Pixels).then_some(ImageSize::SAFER);
-            let value = size.map(|size| size.to_string()).unwrap_or_default();
+            let value = size.map_or_default(|size| size.to_string());
             assumptions.push(Assumption::new(Setting::Size, value, "the file states no image size"));
         }
         let is_prescribed = |judged: &&Assumption| stated.is_in_dataset && DATASET.contains(&judged.value.as_str());

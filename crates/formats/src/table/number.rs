@@ -40,7 +40,7 @@ impl Decimal {
 
 /// Whether the one mark in `cell` stands where a thousands separator would.
 pub(super) fn could_group(cell: &str) -> bool {
-    match cell.strip_prefix('-').unwrap_or(cell).as_bytes() {
+    match cell.trim_prefix('-').as_bytes() {
         [b'1'..=b'9', more @ .., b'.' | b',', a, b, c] if more.len() <= 2 => {
             more.iter().chain([a, b, c]).all(u8::is_ascii_digit)
         }

@@ -20,8 +20,9 @@ impl Preview {
         let head = &head[..head.len().min(Self::BYTES)];
         let split_rows = |rows: &Vec<Row>| rows.iter().filter(|row| row.len() > 1).count();
         // On a tie the comma comes last, because it is also a decimal mark.
-        let mut readings: Vec<_> = [b'\t', b';', b',']
-            .into_iter()
+        let mut readings: Vec<_> = b"\t;,"
+            .iter()
+            .copied()
             .filter(|&delimiter| delimiter == b',' || head.contains(&delimiter))
             .map(|delimiter| Self::split(head, delimiter, is_cut))
             .filter(|rows| rows.first().is_none_or(|row| row.delimiter() == b',') || split_rows(rows) > 0)

@@ -70,7 +70,7 @@ pub fn mirrored(pose: &Pose) -> Pose {
 fn height(pose: &Pose) -> f32 {
     let (mut length, mut share) = (0.0, 0.0);
     for (&(a, b), (weight, usual)) in BONES.iter().zip(HEIGHT) {
-        let [x, y, z] = [0, 1, 2].map(|axis| pose[a][axis] - pose[b][axis]);
+        let (x, y, z) = (pose[a][0] - pose[b][0], pose[a][1] - pose[b][1], pose[a][2] - pose[b][2]);
         let bone = (x * x + y * y + z * z).sqrt();
         if bone.is_finite() {
             (length, share) = (length + weight * bone, share + weight * usual);
@@ -153,7 +153,7 @@ fn in_picture(poses: &Poses, person: usize, frames: usize) -> Result<(Vec<Pose>,
         notes.push("the model reads 2D poses, so it is shown the 3D ones through a virtual camera".into());
         track = framing::project(track, poses.space);
     } else if let Some(scores) = &track.confidence {
-        let joints = track.coords.chunks_exact_mut(2).zip(scores);
+        let joints = track.coords.as_chunks_mut::<2>().0.iter_mut().zip(scores);
         joints.filter(|(_, score)| **score < LEAST_CONFIDENCE).for_each(|(joint, _)| joint.fill(f32::NAN));
     }
     Ok((from_figure(&track, Space::Pixels(None), frames), notes))

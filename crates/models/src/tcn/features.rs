@@ -124,7 +124,7 @@ impl Features {
         let per_size = 1.0 / person.size;
         let per_step = 8.0 * per_size / (person.steps_lost + 1) as f32;
         let (joints, whole) = row.split_at_mut(5 * JOINTS.len());
-        for ((out, point), before) in joints.chunks_exact_mut(5).zip(pose).zip(&person.previous) {
+        for ((out, point), before) in joints.as_chunks_mut::<5>().0.iter_mut().zip(pose).zip(&person.previous) {
             if is_seen(point) {
                 for axis in 0..2 {
                     out[axis] = bounded(1.5 * (point[axis] - centre[axis]) * per_size);
@@ -133,7 +133,7 @@ impl Features {
                 out[4] = 1.0;
             }
         }
-        for ((out, running), share) in whole.chunks_exact_mut(2).zip(&mut person.centres).zip(MEMORY) {
+        for ((out, running), share) in whole.as_chunks_mut::<2>().0.iter_mut().zip(&mut person.centres).zip(MEMORY) {
             for axis in 0..2 {
                 let offset = centre[axis] - running[axis];
                 out[axis] = bounded(offset * per_size * (2.0 + 6.0 * share));

@@ -80,7 +80,7 @@ fn leaning(file: &Labels) -> Option<Role> {
         return Some(Role::Predictions);
     }
     let named = file.path.to_lowercase().rsplit(['/', '\\']).find_map(|part| {
-        let words = || part.split(|c: char| !c.is_alphabetic()).map(|word| word.strip_suffix('s').unwrap_or(word));
+        let words = || part.split(|c: char| !c.is_alphabetic()).map(|word| word.trim_suffix('s'));
         let has = |known: &[&str]| words().any(|word| known.contains(&word));
         has(PREDICTED_WORDS).then_some(Role::Predictions).or(has(TRUE_WORDS).then_some(Role::Truth))
     });
@@ -131,7 +131,7 @@ impl Roles {
                 library.labels().iter().flat_map(|file| claims.on(file)).map(|(_, at)| at).collect();
             let Some(&empty) = claims.0.values().find(|position| !held.contains(position)) else { continue };
             let file = library.files().iter().find(|file| file.path == paths[empty]);
-            let format = file.map(|file| format!("; it was read as `{}`", file.format)).unwrap_or_default();
+            let format = file.map_or_default(|file| format!("; it was read as `{}`", file.format));
             let error =
                 Error::new(format!("it holds no labels{format}")).remedy("`fallscope inspect` shows what it holds");
             return Err(error.in_file(&paths[empty]));

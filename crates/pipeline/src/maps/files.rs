@@ -31,7 +31,7 @@ pub fn file_stem(recording: &str) -> String {
 
 /// The `.npy` file of a map that this model made.
 pub fn to_npy(map: &Map, model: &Model) -> Vec<u8> {
-    let basis = model.basis().as_ref().map(identity).unwrap_or_default();
+    let basis = model.basis().as_ref().map_or_default(identity);
     map::write(&map.values, &Note { model: model.card().name.clone(), basis, fps: map.fps })
 }
 

@@ -25,7 +25,7 @@ impl Listing {
         hints: &Hints,
         summary: &mut FileSummary,
     ) -> &'static str {
-        let name = input.stem().strip_suffix(".map").unwrap_or(input.stem());
+        let name = input.stem().trim_suffix(".map");
         let is_taken = is_taken(name) || self.maps.iter().any(|map| map.recording == name);
         let (name, path) = (if is_taken { &input.path } else { name }.to_owned(), input.path.clone());
         self.maps.push(OpenMap { recording: name.clone(), model: file.note.model.clone(), input: input.clone() });

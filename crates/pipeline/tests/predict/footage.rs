@@ -1,6 +1,6 @@
 //! Footage that is not like the benchmark's.
 
-use std::{num::NonZeroUsize, ops::ControlFlow};
+use std::{assert_matches, num::NonZeroUsize, ops::ControlFlow};
 
 use fallscope_core::{FrameRate, ImageSize, JointMap, Layout, Recording, Space, Span, Track};
 use fallscope_pipeline::predict::{Error, Options, Prediction};
@@ -158,5 +158,5 @@ fn a_visual_model_without_its_features_names_the_file() {
 fn breaking_off_cancels() {
     let (predictor, recording) = (predictor(&CPU, "cnn1d_tiny"), golden::recording("cnn1d"));
     let run = predictor.predict(&recording, None, Options::default(), async |_| ControlFlow::Break(()));
-    assert!(matches!(block_on(run), Err(Error::Cancelled)));
+    assert_matches!(block_on(run), Err(Error::Cancelled));
 }

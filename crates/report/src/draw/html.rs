@@ -41,7 +41,7 @@ fn cell(cell: &Cell, column: &Column) -> String {
         attributes += &format!(r#" style="background:{}{:02x}""#, Colour::ACCENT, (shade.sqrt() * 150.0) as u8);
     }
     let text = if cell.strong { format!("<b>{}</b>", escape(&cell.text)) } else { escape(&cell.text) };
-    format!("<td{attributes}>{}{text}", cell.class.as_deref().map(swatch).unwrap_or_default())
+    format!("<td{attributes}>{}{text}", cell.class.as_deref().map_or_default(swatch))
 }
 
 fn table(table: &Table) -> String {

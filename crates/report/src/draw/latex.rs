@@ -52,7 +52,7 @@ fn table(table: &Table) -> String {
         out += &format!("{{}}{}", line(cells.collect()));
     }
     out += "\\bottomrule\n\\end{longtable}\n";
-    out + &table.caption.as_deref().map(sentence).unwrap_or_default() + "\\par}\n"
+    out + &table.caption.as_deref().map_or_default(sentence) + "\\par}\n"
 }
 
 pub(super) fn render(document: &Document) -> String {

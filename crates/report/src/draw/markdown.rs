@@ -27,7 +27,7 @@ fn table(table: &Table) -> String {
             row.iter().map(|cell| if cell.strong { format!("**{}**", escape(&cell.text)) } else { escape(&cell.text) });
         out += &line(cells.collect());
     }
-    out + &table.caption.as_deref().map(|caption| format!("\n{}\n", sentence(caption))).unwrap_or_default()
+    out + &table.caption.as_deref().map_or_default(|caption| format!("\n{}\n", sentence(caption)))
 }
 
 pub(super) fn render(document: &Document) -> String {

@@ -56,7 +56,7 @@ impl Table {
         if !key.is_empty() {
             out += &wrapped(&key.join(", ")).replace('\u{a0}', " ");
         }
-        out + &self.caption.as_deref().map(wrapped).unwrap_or_default()
+        out + &self.caption.as_deref().map_or_default(wrapped)
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) fn alignment(scored: &Scored) -> Vec<Block> {
         ("predicted", "Predicted", &alignment.predicted_map, &alignment.predicted_classes),
     ];
     let tables = sides.into_iter().map(|(id, side, map, pairs)| {
-        let map = map.as_ref().map(|map| format!(" by `{map}`")).unwrap_or_default();
+        let map = map.as_ref().map_or_default(|map| format!(" by `{map}`"));
         let mut table =
             Table::of_text(&format!("{id}-classes"), &format!("{side} classes renamed{map}"), &["Name", "Scored as"]);
         let renamed = pairs.iter().filter(|pair| LabelSet::key(&pair.from) != LabelSet::key(&pair.to));

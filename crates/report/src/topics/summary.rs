@@ -75,7 +75,7 @@ pub(super) fn conditions(report: &Report) -> String {
 pub(super) fn summary(report: &Report, scored: &Scored) -> Vec<Block> {
     let scores = &scored.scores;
     let headline = Headline::new(report, [scores]);
-    let split = report.split.as_ref().map(|split| format!(" of `{split}`")).unwrap_or_default();
+    let split = report.split.as_ref().map_or_default(|split| format!(" of `{split}`"));
     let unlabelled = match scores.unlabelled {
         0 => String::new(),
         frames => format!("; {} left out", counted(frames, "unlabelled frame")),

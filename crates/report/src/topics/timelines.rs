@@ -66,7 +66,7 @@ fn timeline(evaluation: &Evaluation, recording: usize) -> Figure {
     let sides: Vec<_> = (0..submissions.len()).map(|submission| evaluation.timelines(submission, recording)).collect();
     let name = &submissions[0].recordings[recording].name;
     let view = Span::new(0, sides[0].truth.frames());
-    let seconds = sides[0].fps.map(|fps| format!(", {:.1} s", fps.seconds(view.len()))).unwrap_or_default();
+    let seconds = sides[0].fps.map_or_default(|fps| format!(", {:.1} s", fps.seconds(view.len())));
     let mut shapes = vec![
         Shape::label([NAMES, 10.0], shortened(name, 90), Anchor::Start),
         Shape::label([WIDTH, 10.0], format!("{} frames{seconds}", number(view.len() as u64)), Anchor::End),

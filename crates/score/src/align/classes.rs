@@ -166,7 +166,7 @@ impl Classes {
                 notes.push(format!("The truth tells one class from the rest, so all others count as `{name}`."));
             }
             let marks_one_class = side.entries.iter().all(|e| e.has_spans()) && used().all(|id| id != rest);
-            renaming.gaps = Some(rest).filter(|_| marks_one_class);
+            renaming.gaps = marks_one_class.then_some(rest);
         } else {
             let mut unmatched: Vec<_> = used().filter(|&id| !self.is_true(id)).map(|id| self.names.name(id)).collect();
             unmatched.sort_unstable();

@@ -130,7 +130,7 @@ impl Fitting<'_> {
         let mut stated = own_length(&self.truth.entry);
         if let Marks::Windows { .. } = self.truth.entry.labels.marks {
             let frames = truth.frames() + self.span - 1;
-            stated = Some(frames).filter(|_| truth.frames() > 0);
+            stated = (truth.frames() > 0).then_some(frames);
             truth = Placement { margins: margins(self.span), frames: stated.unwrap_or(0), ..Placement::default() }
                 .apply(&truth);
         }
@@ -142,7 +142,7 @@ impl Fitting<'_> {
         let unwindowed = self.predicted.entry.has_spans();
         let length = convert(margins.0 + rows.frames() + margins.1, from);
         // An empty list of windows says nothing of the length.
-        let predicted = Some(length).filter(|_| !unwindowed && (rows.frames() > 0 || margins == (0, 0)));
+        let predicted = (!unwindowed && (rows.frames() > 0 || margins == (0, 0))).then_some(length);
         if length > limits::FRAMES {
             return Err(self.predicted.too_long());
         }

@@ -145,7 +145,7 @@ fn known(pairs: &[Pair], context: &Context) -> Vec<Known> {
     let by_truth = names.assign(pairs.iter().map(|pair| pair.name));
     let by_prediction = names.assign(pairs.iter().map(|pair| pair.predicted[0].name()));
     let found = by_prediction.into_iter().zip(by_truth).map(|(first, second)| first.or(second));
-    found.map(|position| position.map(|position| facts[position].clone()).unwrap_or_default()).collect()
+    found.map(|position| position.map_or_default(|position| facts[position].clone())).collect()
 }
 
 /// Aligns the recordings of one submission.

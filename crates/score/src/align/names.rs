@@ -17,8 +17,8 @@ fn keys(name: &str) -> [String; 3] {
     }
     let last = stem.rsplit(['/', '\\']).next().unwrap_or(stem);
     // ActivityNet's truth has `v_` where its results do not, and SAFER's ImViA results end in `_pred_gt`.
-    let bare = last.strip_prefix("v_").unwrap_or(last);
-    [name.into(), stem.into(), accents::joined(&bare.strip_suffix("_pred_gt").unwrap_or(bare).to_lowercase())]
+    let bare = last.trim_prefix("v_");
+    [name.into(), stem.into(), accents::joined(&bare.trim_suffix("_pred_gt").to_lowercase())]
 }
 
 /// Finds names under their other spellings.

@@ -1,5 +1,7 @@
 //! How class names meet.
 
+use std::assert_matches;
+
 use fallscope_core::Vocabulary;
 use fallscope_score::{ClassMap, Context, Problem, Settings, Source, Submission, evaluate};
 
@@ -28,7 +30,7 @@ fn a_class_that_the_model_lacks_scores_zero_and_is_named() {
 fn against_fall_and_other_every_class_but_a_fall_is_other() {
     assert_eq!(accuracy("other fall other", "walking falling post-fall-lying", &Settings::default()), Some(1.0));
     assert_eq!(accuracy("non_fall fall", "walk fall", &Settings::default()), Some(1.0));
-    assert!(matches!(*refused(&words("other fall"), &words("0 1")).problem, Problem::Classes { .. }));
+    assert_matches!(*refused(&words("other fall"), &words("0 1")).problem, Problem::Classes { .. });
 }
 
 #[test]
@@ -101,7 +103,7 @@ fn a_misspelt_background_is_an_error() {
     let (labels, mut settings) = (letters("aabb"), Settings::default());
     settings.protocol.background = vec!["z".into()];
     let error = evaluate_in(&Context::default(), &labels, &labels, &settings).unwrap_err();
-    assert!(matches!(*error.problem, Problem::Background { .. }));
+    assert_matches!(*error.problem, Problem::Background { .. });
 }
 
 #[test]

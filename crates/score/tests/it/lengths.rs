@@ -1,5 +1,7 @@
 //! Lengths, rates, offsets and windows.
 
+use std::assert_matches;
+
 use fallscope_core::{FrameRate, Marks};
 use fallscope_score::{Context, Known, Problem, ProtocolName, Settings};
 
@@ -21,14 +23,14 @@ fn two_surplus_frames_are_dropped_and_three_stop() {
     let scored = scored(&letters("aabb"), &letters("aabbaa"), &Settings::default());
     assert_eq!(scored.scores.accuracy, Some(1.0));
     assert_noted(&scored, "dropped: 2 frames in 1 recording");
-    assert!(matches!(
+    assert_matches!(
         *refused(&letters("aabb"), &letters("aabbaaa")).problem,
         Problem::Lengths { truth: 4, predicted: 7, .. }
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         *refused(&letters("aabb"), &letters("aab")).problem,
         Problem::Lengths { truth: 4, predicted: 3, .. }
-    ));
+    );
 }
 
 #[test]
@@ -102,12 +104,12 @@ fn a_long_fall_is_one_event_under_strict_and_is_cut_under_safer() {
 
 #[test]
 fn nothing_to_score_and_settings_out_of_range_are_errors() {
-    assert!(matches!(*refused(&letters("...."), &letters("aabb")).problem, Problem::NothingLabelled { .. }));
+    assert_matches!(*refused(&letters("...."), &letters("aabb")).problem, Problem::NothingLabelled { .. });
     let labels = letters("aabb");
     for settings in
         [Settings { offset: i64::MIN, ..Settings::default() }, Settings { window: Some(0), ..Settings::default() }]
     {
         let error = evaluate_in(&Context::default(), &labels, &labels, &settings).unwrap_err();
-        assert!(matches!(*error.problem, Problem::Setting { .. }));
+        assert_matches!(*error.problem, Problem::Setting { .. });
     }
 }

@@ -1,5 +1,7 @@
 //! Which recordings are scored, and in which groups.
 
+use std::assert_matches;
+
 use fallscope_core::{Annotated, Gaps, Marks};
 use fallscope_score::{Context, Grouping, Problem, ProtocolName, Settings, Source, Split, Submission, evaluate};
 
@@ -63,10 +65,10 @@ fn tiers_are_chosen_between() {
     truth.recordings.iter_mut().zip(["left", "right"]).for_each(|(entry, tier)| entry.tier = Some(tier.into()));
     let settings = remedied(&refused(&truth, &letters("aabb")), "--truth-tier right");
     assert_eq!(sides(&evaluated(&truth, &letters("aabb"), &settings))[0], "abbb");
-    assert!(matches!(
+    assert_matches!(
         *refused(&set(&[("clip", "aabb"), ("clip", "abbb")]), &letters("aabb")).problem,
         Problem::Repeated { .. }
-    ));
+    );
 }
 
 #[test]

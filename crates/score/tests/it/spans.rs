@@ -1,5 +1,7 @@
 //! Labels that come as spans.
 
+use std::assert_matches;
+
 use fallscope_core::{Ends, FrameRate, Gaps, Marks};
 use fallscope_score::{Context, Known, Problem, Settings};
 
@@ -19,7 +21,7 @@ fn a_span_files_length_comes_from_the_poses_or_a_dense_file_or_its_last_end() {
         sides(&evaluate_in(&context, &truth, &predicted, &Settings::default()).unwrap()),
         ["aa.bb.....", "aaabbbbbb."]
     );
-    assert!(matches!(*refused(&truth, &letters("aaab")).problem, Problem::PastTheEnd { end: 5, frames: 4, .. }));
+    assert_matches!(*refused(&truth, &letters("aaab")).problem, Problem::PastTheEnd { end: 5, frames: 4, .. });
 }
 
 #[test]
@@ -88,5 +90,5 @@ fn an_alarm_after_the_last_true_fall_is_false_where_the_rest_is_no_fall() {
 fn spans_past_the_limit_are_refused() {
     let (truth, endless) =
         (spans(Marks::Seconds, &[(0.0, 1.0, "a"), (1.0, 2.0, "b")]), spans(Marks::Seconds, &[(0.0, 1e300, "a")]));
-    assert!(matches!(*refused(&truth, &endless).problem, Problem::TooLong { .. }));
+    assert_matches!(*refused(&truth, &endless).problem, Problem::TooLong { .. });
 }

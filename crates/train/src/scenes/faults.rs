@@ -28,7 +28,7 @@ pub struct Faults<'a> {
 }
 
 fn swap_sides(figure: &mut Figure, joints: Range<usize>) {
-    figure[joints].chunks_exact_mut(2).for_each(|pair| pair.swap(0, 1));
+    figure[joints].as_chunks_mut::<2>().0.iter_mut().for_each(|pair| pair.swap(0, 1));
 }
 
 impl Faults<'_> {

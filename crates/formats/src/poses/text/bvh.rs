@@ -84,7 +84,7 @@ fn hierarchy<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<Option<Ve
                         .error(format!("there are over {JOINTS} joints, or they nest over {} deep", limits::NESTING)));
                 }
                 (b"ROOT" | b"JOINT", parent) => {
-                    let name = String::from_utf8_lossy(&words.by_ref().collect::<Vec<_>>().join(&b' ')).into_owned();
+                    let name = String::from_utf8_lossy_owned(words.by_ref().collect::<Vec<_>>().join(&b' '));
                     open.push(Some(bones.len()));
                     bones.push(Bone { name, parent, ..Bone::default() });
                 }

@@ -46,7 +46,7 @@ pub fn write(
 }
 
 fn rows(Labelled { recording, labels }: &Labelled, classes: &LabelSet, out: &mut impl Write) -> io::Result<()> {
-    let fps = recording.fps.map(|fps| fps.get().to_string()).unwrap_or_default();
+    let fps = recording.fps.map_or_default(|fps| fps.get().to_string());
     let size = match recording.poses.space {
         Space::Pixels(Some(size)) => format!("{},{}", size.width, size.height),
         _ => ",".to_owned(),

@@ -1,6 +1,6 @@
 //! Other people's files, against the facts in the reference data's `MANIFEST.tsv`.
 
-use std::fs;
+use std::{assert_matches, fs};
 
 use fallscope_core::FrameRate;
 use fallscope_formats::labels::{Content, LabelFile};
@@ -86,6 +86,6 @@ fn real_lists_have_seven_entries_each() {
     else {
         return;
     };
-    assert!(matches!(&mapping[0].content, Content::ClassNames(names) if names.len() == 7));
-    assert!(matches!(&bundle[0].content, Content::Split(split) if split.recordings.len() == 7));
+    assert_matches!(&mapping[0].content, Content::ClassNames(names) if names.len() == 7);
+    assert_matches!(&bundle[0].content, Content::Split(split) if split.recordings.len() == 7);
 }
