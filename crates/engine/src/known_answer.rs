@@ -7,16 +7,13 @@ use fallscope_graph::{Builder, Graph, Taps, Tensor, Weights};
 use crate::{Engine, Error, Feed};
 
 const FRAMES: usize = 6;
-/// Enough for hardware to take its product in blocks.
 const CHANNELS: usize = 48;
 const WINDOWS: usize = 11;
 const TOLERANCE: f32 = 1e-4;
 
 /// Runs a small network on both engines and compares.
 pub async fn check(gpu: &Engine, cpu: &Engine) -> Result<(), String> {
-    let graph = network();
-    let filled = |shape: &[usize]| Arc::new(Tensor::new(shape, wave(shape.iter().product())));
-    let weights: Weights = graph.params.iter().map(|param| (param.key.clone(), filled(&param.shape))).collect();
+    let (graph, weights) = network();
     let rows = wave(WINDOWS * FRAMES * CHANNELS);
     let answer = async |engine: &Engine| {
         let program = engine.compile(&graph, &weights).await?;
@@ -27,15 +24,18 @@ pub async fn check(gpu: &Engine, cpu: &Engine) -> Result<(), String> {
 }
 
 /// Aligned and unaligned products, padding, a pool and a reduction, in few shaders: each delays the first result.
-fn network() -> Graph {
+pub fn network() -> (Graph, Weights) {
     let graph = Builder::default();
     let x = graph.input("x", &[FRAMES, CHANNELS]);
     let x = (x.conv("conv", CHANNELS, &[Taps::centred(3)]) + x).gelu().max_pool(&[Taps::centred(3).strided(2)]);
     graph.output("y", x.linear("linear", 5).softmax(1));
-    graph.finish()
+    let graph = graph.finish();
+    let filled = |shape: &[usize]| Arc::new(Tensor::new(shape, wave(shape.iter().product())));
+    let weights = graph.params.iter().map(|param| (param.key.clone(), filled(&param.shape))).collect();
+    (graph, weights)
 }
 
-fn wave(length: usize) -> Vec<f32> {
+pub fn wave(length: usize) -> Vec<f32> {
     (0..length).map(|i| (i * i % 61) as f32 / 122.0 - 0.25).collect()
 }
 

@@ -165,3 +165,31 @@ fn cut(prepared: &Arc<Prepared>, windows: Range<usize>, size: usize) -> impl Ite
     let end = windows.end;
     windows.step_by(size).map(move |start| Pass { prepared: prepared.clone(), windows: start..end.min(start + size) })
 }
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+
+    use super::*;
+    use crate::{Choice, Engine, Options, known_answer};
+
+    #[test]
+    fn a_gpu_that_has_proved_quick_joins_passes_and_gives_the_same_outputs() {
+        let engine =
+            block_on(Engine::with(Options { choice: Choice::Gpu, accept_software: true, ..Options::default() }));
+        let (graph, weights) = known_answer::network();
+        let program = block_on(engine.unwrap().compile(&graph, &weights)).unwrap();
+        let rows = known_answer::wave(1 << 20);
+        let feeds = [Feed { rows: &rows, hop: 1, step: 1 }];
+        let mut run = program.start(&feeds, 1);
+        let (staged, gpu) = (run.feeds.as_ref().unwrap(), program.engine.gpu());
+        let plan = run.prepared(staged, gpu, false).unwrap();
+        let windows = 2 * plan.capacity;
+        (run.left, run.rounds) = (0..windows, 2);
+        assert_eq!(run.passes(staged, gpu, &plan, 1).unwrap().len(), 1);
+
+        let apart = block_on(program.start(&feeds, windows).finish()).unwrap();
+        plan.gpu_rounds.store(2, Ordering::Relaxed);
+        assert!(block_on(program.start(&feeds, windows).next()).unwrap() == Some(apart));
+    }
+}

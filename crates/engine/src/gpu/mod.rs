@@ -38,8 +38,8 @@ const SOFTWARE_WORK: u64 = 200_000_000;
 pub struct Gpu {
     pub name: String,
     pub software: bool,
-    /// Whether workgroup memory is quick. A software adapter pays dearly for each barrier.
-    has_blocks: bool,
+    /// Whether to use blocks and joined passes. A software adapter pays dearly for each barrier.
+    as_hardware: bool,
     device: wgpu::Device,
     queue: wgpu::Queue,
     layout: wgpu::BindGroupLayout,
@@ -65,8 +65,8 @@ impl Gpu {
         let adapter = adapter.await.map_err(|_| "no GPU adapter was found")?;
         let info = adapter.get_info();
         let software = info.device_type == wgpu::DeviceType::Cpu;
-        let has_blocks = !software || options.accept_software;
-        if !has_blocks && options.choice != Choice::Gpu {
+        let as_hardware = !software || options.accept_software;
+        if !as_hardware && options.choice != Choice::Gpu {
             return Err("the only GPU adapter is a software one".into());
         }
         let opened = adapter.request_device(&wgpu::DeviceDescriptor::default()).await;
@@ -81,7 +81,7 @@ impl Gpu {
             device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(failure(error))));
         }
         let layout = resident::layout(&device, software);
-        Ok(Self { name: info.name, software, has_blocks, device, queue, layout, pipelines: Mutex::default(), fault })
+        Ok(Self { name: info.name, software, as_hardware, device, queue, layout, pipelines: Mutex::default(), fault })
     }
 
     pub fn destroy(&self) {
@@ -89,7 +89,7 @@ impl Gpu {
     }
 
     fn block(&self, step: &Step) -> Option<Block> {
-        Block::of(step).filter(|_| self.has_blocks)
+        Block::of(step).filter(|_| self.as_hardware)
     }
 
     fn submission_work(&self) -> u64 {
@@ -108,7 +108,7 @@ impl Gpu {
             plan.slot_lengths(windows).all(|length| length <= MOST_VALUES)
                 && plan.slot_lengths(windows).sum::<usize>() <= MOST_JOINED_VALUES
         };
-        if self.software { 1 } else { (plan.largest_pass(fits) / capacity).max(1) }
+        if self.as_hardware { (plan.largest_pass(fits) / capacity).max(1) } else { 1 }
     }
 
     /// The outputs of these passes, in order, or why the device failed.

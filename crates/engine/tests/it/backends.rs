@@ -57,8 +57,14 @@ fn a_forced_gpu_that_is_lost_is_an_error() {
 fn the_shaders_for_hardware_agree_with_the_evaluator() {
     let hardware = engine(Options { choice: Choice::Gpu, accept_software: true, ..Options::default() });
     let image = [Taps::centred(3).strided(2), Taps::centred(3).dilated(2)];
-    // Blocks that are full and that are not, along rows, columns and terms; then taps, finishes and weights that vary.
+    // Each shape of block, full or not along rows, columns and terms; then taps, finishes and weights that vary.
     let cases = [
+        Case::new(&[9, 7], |x| x.linear("a", 13).tanh()),
+        Case::new(&[9, 6, 16], |x| x.conv("a", 16, &image).relu()),
+        Case::new(&[11, 32], |x| (x.conv("a", 32, &[Taps::centred(5)]) + x).relu()),
+        Case::new(&[5, 33], |x| x.linear("a", 90)),
+        Case::new(&[3, 17, 72], |x| x.einsum("hic,hjc->hij", x).softmax(2).einsum("hij,hjc->hic", x)),
+        Case::new(&[2, 36, 5], |x| x.einsum("hic,hjc->hij", x)),
         Case::new(&[16, 32], |x| x.linear("a", 64)),
         Case::new(&[7, 20], |x| x.linear("a", 102).gelu()),
         Case::new(&[9, 5, 24], |x| x.conv("a", 52, &image).batch_norm("b").relu()),
