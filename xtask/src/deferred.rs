@@ -97,21 +97,28 @@ fn needed_by_the_page(graph: &str) -> BTreeSet<&str> {
     for line in graph.lines() {
         match line.split('"').collect::<Vec<_>>()[..] {
             [_, caller, " -> ", callee, ..] => calls.entry(caller).or_default().push(callee),
-            [_, name, ..] if name.starts_with("fallscope_engine::") => waiting.push(name),
+            [_, name, ..] if is_in(name, "fallscope_engine", "") => waiting.push(name),
             // An export.
             [_, name, ..] if line.contains("fillcolor=\"gray\"") => waiting.push(name),
             // Any pointer may lead to a function of the table, but only the worker has the lists of readers.
-            [_, name, ..] if line.contains("rounded") && !name.starts_with("fallscope_formats::") => waiting.push(name),
+            [_, name, ..] if line.contains("rounded") && !is_in(name, "fallscope_formats", "") => waiting.push(name),
             _ => {}
         }
     }
     let mut needed = BTreeSet::new();
     while let Some(name) = waiting.pop() {
-        if !name.starts_with("fallscope_page::worker::") && needed.insert(name) {
+        if !is_in(name, "fallscope_page", "worker::") && needed.insert(name) {
             waiting.extend(calls.get(name).into_iter().flatten());
         }
     }
     needed
+}
+
+/// Whether a function, or the type whose method it is, lies in this module of this crate. Binaryen writes the brackets
+/// around a crate's hash as `\5b` and `\5d`.
+fn is_in(name: &str, package: &str, module: &str) -> bool {
+    let path = name.trim_start_matches('<').strip_prefix(package).and_then(|rest| rest.split_once(r"\5d::"));
+    path.is_some_and(|(_, path)| path.starts_with(module))
 }
 
 #[cfg(test)]
@@ -122,14 +129,15 @@ mod tests {
     fn only_what_the_worker_alone_reaches_may_move() {
         let graph = r#"
             "start" [style="filled", fillcolor="gray"];
-            "fallscope_engine::run" [style="filled", fillcolor="white"];
+            "<fallscope_engine\5b8d\5d::Run>::next" [style="filled", fillcolor="white"];
             "report" [style="filled", fillcolor="white"];
-            "start" -> "fallscope_page::worker::listen"; // call
-            "fallscope_page::worker::listen" -> "report"; // call
-            "fallscope_page::worker::listen" -> "format"; // call
+            "start" -> "fallscope_page\5b2f\5d::worker::listen"; // call
+            "fallscope_page\5b2f\5d::worker::listen" -> "report"; // call
+            "fallscope_page\5b2f\5d::worker::listen" -> "format"; // call
             "click" -> "format"; // call
             "click" [style="filled, rounded"];
-            "fallscope_formats::read" [style="filled, rounded"];"#;
-        assert_eq!(Vec::from_iter(needed_by_the_page(graph)), ["click", "fallscope_engine::run", "format", "start"]);
+            "fallscope_formats\5b71\5d::read" [style="filled, rounded"];"#;
+        let engine = r"<fallscope_engine\5b8d\5d::Run>::next";
+        assert_eq!(Vec::from_iter(needed_by_the_page(graph)), [engine, "click", "format", "start"]);
     }
 }
