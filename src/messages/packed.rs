@@ -75,6 +75,11 @@ pub mod timeline {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timeline, D::Error> {
         let numbers = preserve::deserialize::<D, Uint32Array>(deserializer)?.to_vec();
-        Ok(numbers.chunks_exact(2).map(|run| (run[0].try_into().ok().map(ClassId), run[1] as usize)).collect())
+        Ok(numbers
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[class, length]| (class.try_into().ok().map(ClassId), length as usize))
+            .collect())
     }
 }

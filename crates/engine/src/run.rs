@@ -179,7 +179,7 @@ mod tests {
             block_on(Engine::with(Options { choice: Choice::Gpu, accept_software: true, ..Options::default() }));
         let (graph, weights) = known_answer::network();
         let program = block_on(engine.unwrap().compile(&graph, &weights)).unwrap();
-        let rows = known_answer::wave(1 << 20);
+        let rows = known_answer::wave(1 << 21);
         let feeds = [Feed { rows: &rows, hop: 1, step: 1 }];
         let mut run = program.start(&feeds, 1);
         let (staged, gpu) = (run.feeds.as_ref().unwrap(), program.engine.gpu());
