@@ -76,7 +76,7 @@ impl Errand<'_> {
             }
         }
         let passes = self.passes.iter().map(|pass| (pass.computed(), pass.outputs())).collect();
-        let header = postcard::to_allocvec(&Header { instructions: self.instructions, plan, passes });
+        let header = postcard::to_vec(&Header { instructions: self.instructions, plan, passes });
         Packed { header: header.expect("plain data"), values }
     }
 }
