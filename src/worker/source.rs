@@ -7,7 +7,7 @@ use std::{
 };
 
 use fallscope_pipeline::open::{Input, Source};
-use js_sys::Uint8Array;
+use js_sys::{ArrayBuffer, Uint8Array};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync};
 
@@ -96,13 +96,14 @@ impl PageFile {
     }
 }
 
-/// Files as the readers take them. Small ones are read whole and many at a time, which overlaps their round trips.
+/// Files as the readers take them. Up to 64 MB of the smaller ones are read whole and many at a time, which saves
+/// round trips and overlaps the rest.
 pub async fn inputs(files: &[PageFile]) -> Vec<Input> {
     const AT_ONCE: usize = 64;
     let (mut inputs, mut room) = (Vec::new(), 64e6);
     for batch in files.chunks(AT_ONCE) {
         let mut start = |file: &PageFile| {
-            let size = Some(file.blob.size()).filter(|&size| size <= SMALL as f64 && size <= room)?;
+            let size = Some(file.blob.size()).filter(|&size| size <= room / 2.0)?;
             room -= size;
             Some(JsFuture::from(file.blob.array_buffer()))
         };
@@ -110,7 +111,14 @@ pub async fn inputs(files: &[PageFile]) -> Vec<Input> {
         for (file, read) in batch.iter().zip(reads) {
             // A file that fails here fails again when a reader asks for it, which then reports it.
             let bytes = if let Some(read) = read { read.await.ok() } else { None };
-            inputs.push(bytes.map_or_else(|| file.input(), |bytes| file.over(Uint8Array::new(&bytes).to_vec())));
+            inputs.push(match bytes.map(ArrayBuffer::from) {
+                Some(bytes) => {
+                    let input = file.over(Uint8Array::new(&bytes).to_vec());
+                    free(&bytes);
+                    input
+                }
+                None => file.input(),
+            });
         }
     }
     inputs
