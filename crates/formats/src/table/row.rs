@@ -129,6 +129,11 @@ impl Row {
         number::parse(self.untrimmed(column), self.dialect.decimal).map_err(|fault| self.refuse(column, fault))
     }
 
+    /// Whether it is a row of data though some cell may be spoilt, and no title or header of names.
+    pub fn is_mostly_numbers(&self) -> bool {
+        2 * (0..self.width()).filter(|&column| matches!(self.number(column), Ok(Some(_)))).count() > self.width()
+    }
+
     /// As [`Row::number`], with NaN for `None`, and faster: for coordinates.
     #[inline(always)]
     pub fn float(&self, column: usize) -> Result<f32, TableError> {

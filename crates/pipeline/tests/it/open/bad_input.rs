@@ -75,6 +75,17 @@ fn each_fault_is_named_with_its_file_and_place() {
 }
 
 #[test]
+fn a_spoilt_first_row_of_a_table_without_a_header_is_no_title() {
+    for (name, start, spoilt) in
+        [("numbers.csv", "150,116,", "150,#DIV/0!,"), ("tst.csv", "0,0,0,9999,", "0,0,0,#DIV/0!,")]
+    {
+        let text = String::from_utf8(fixture_bytes(name)).unwrap().replacen(start, spoilt, 1);
+        let error = only_error(&open_bytes(name, text));
+        assert!(error.contains("line 1: column") && error.contains("holds `#DIV/0!`"), "{error}");
+    }
+}
+
+#[test]
 fn frame_numbers_that_are_times_are_refused_before_memory_is_spent() {
     let library = open_bytes("a.json", replaced("mmpose.json", ":5,", ":9999999,"));
     let alone = open_bytes("a.csv", replaced("named.csv", "\n5,", "\n9999999,"));
