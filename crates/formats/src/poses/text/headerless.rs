@@ -12,6 +12,7 @@ pub fn read(input: &Input, preview: &Preview) -> Reading {
         |width: usize| Array::from_values(vec![1, width], &vec![0f32; width]).is_ok_and(|row| looks_like_poses(&row));
     let is_numbers = |row: &Row| row.width() > 30 && (0..row.width()).all(|column| row.float(column).is_ok());
     let Some((first, ())) = preview.find(|row| is_numbers(row).then_some(())) else { return Ok(None) };
+    // A row with a spoilt cell is data, and is refused below. One like `frame,0,1,2` heads some other table.
     let counts_up =
         |row: &Row| matches!([2, 3].map(|column| row.whole(column)), [Ok(a), Ok(b)] if b.checked_sub(a) == Some(1));
     let is_spoilt = |row: &&Row| row.width() == first.width() && row.is_mostly_numbers() && !counts_up(row);

@@ -24,8 +24,8 @@ pub fn read(input: &Input, preview: &Preview) -> Reading {
     let is_joint = |row: &Row| row.width() == 5 && (0..5).all(|column| row.float(column).is_ok());
     let is_absent = |row: &Row| is_joint(row) && [3, 4].map(|column| row.float(column)) == [Ok(ABSENT), Ok(ABSENT)];
     let Some((absent, ())) = preview.find(|row| is_absent(row).then_some(())) else { return Ok(None) };
-    let first =
-        preview.above(&absent).iter().find(|row| row.width() == 5 && row.is_mostly_numbers()).unwrap_or(&absent);
+    let is_data = |row: &&Row| is_joint(row) || row.width() == 5 && row.is_mostly_numbers();
+    let first = preview.above(&absent).iter().find(is_data).unwrap_or(&absent);
 
     let (mut rows, mut detections) = (Rows::of_numbers(input, first, false), Detections::default());
     let (mut count, mut body) = (0, Vec::new());

@@ -86,6 +86,13 @@ fn a_spoilt_first_row_of_a_table_without_a_header_is_no_title() {
 }
 
 #[test]
+fn a_first_row_of_missing_coordinates_is_no_title() {
+    let text = String::from_utf8(fixture_bytes("tst.csv")).unwrap().replacen("0,0,0,9999,9999", "NaN,NaN,NaN,0,0", 1);
+    let clean = open_bytes("tst.csv", fixture_bytes("tst.csv")).recordings()[0].frames;
+    assert_eq!(open_bytes("tst.csv", text).recordings()[0].frames, clean);
+}
+
+#[test]
 fn frame_numbers_that_are_times_are_refused_before_memory_is_spent() {
     let library = open_bytes("a.json", replaced("mmpose.json", ":5,", ":9999999,"));
     let alone = open_bytes("a.csv", replaced("named.csv", "\n5,", "\n9999999,"));
